@@ -1,0 +1,1 @@
+"""The title rules as pure functions: no I/O, clock or await."""

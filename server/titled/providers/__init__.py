@@ -1,0 +1,1 @@
+"""Sources of titles: the offline titler and the configured model."""

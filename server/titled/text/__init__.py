@@ -1,0 +1,1 @@
+"""Pure text handling: dialogue out of host messages, masking, normalising."""
