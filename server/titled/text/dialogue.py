@@ -1,0 +1,64 @@
+"""The dialogue that gets logged, out of a message as its host has it."""
+
+from typing import Any, Literal
+
+from titled.protocol.data import Message
+from titled.text.controls import shows, without_controls
+from titled.text.masking import mask
+from titled.text.wrappers import REFERENCED_FILES, is_command, prompt_within, reply_within
+
+Speaker = Literal["user", "assistant"]
+
+MAX_LENGTH = 16_000
+ELISION = "\n[…]\n"
+_SPEAKERS: dict[str, Speaker] = {
+    "user": "user",
+    "human": "user",
+    "assistant": "assistant",
+    "ai": "assistant",
+    "model": "assistant",
+}
+_TEXT_BLOCKS = (None, "text", "input_text", "output_text")
+
+
+def visible(message: Message) -> tuple[Speaker, str] | None:
+    """Who spoke and what they said, with credentials masked; None if this is not dialogue."""
+    speaker = _SPEAKERS.get(message.role.strip().lower())
+    content = message.content
+    if speaker is None or message.synthetic or not content:
+        return None
+    unwrap = prompt_within if speaker == "user" else reply_within
+    if isinstance(content, str):
+        text = unwrap(without_controls(content).strip())
+    else:
+        blocks = (unwrap(without_controls(block).strip()) for block in _texts(content))
+        text = "\n".join(filter(None, blocks))
+    if not shows(text) or (speaker == "user" and is_command(text)):
+        return None
+    # Cut last: half a secret or half a wrapper could no longer be recognised.
+    return speaker, _head_and_tail(mask(text))
+
+
+def _texts(blocks: list[Any]) -> list[str]:
+    texts = []
+    for block in blocks:
+        text = _text_of(block) if isinstance(block, dict) else block
+        if isinstance(text, str):
+            if text.strip() == REFERENCED_FILES:
+                break
+            texts.append(text)
+    return texts
+
+
+def _text_of(block: dict[str, Any]) -> object:
+    if block.get("type") not in _TEXT_BLOCKS or block.get("thought") or block.get("synthetic"):
+        return None
+    text = block.get("text")
+    return text.get("value") if isinstance(text, dict) else text
+
+
+def _head_and_tail(text: str) -> str:
+    if len(text) <= MAX_LENGTH:
+        return text
+    half = (MAX_LENGTH - len(ELISION)) // 2
+    return text[:half] + ELISION + text[-half:]
