@@ -1,0 +1,178 @@
+"""Connections, threads and group commit: how SQLite is used without stalling the event loop."""
+
+import asyncio
+import os
+import random
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import apsw
+import msgspec
+
+from titled.protocol.errors import RequestFailed
+from titled.protocol.locations import MEMORY
+from titled.store.records import damaged
+from titled.store.sqlite import schema
+
+T = TypeVar("T")
+Query = Callable[[apsw.Connection], T]
+
+LOCK_WAIT_SECONDS = 30
+CHECKPOINT_PAGES = 1000
+# A hop to a thread costs more than a small commit. Weight is counted in events.
+INLINE_WEIGHT = 250
+FAILURES = (apsw.Error, OSError, UnicodeDecodeError, msgspec.DecodeError)
+
+
+class Job(NamedTuple):
+    run: Query[Any]
+    weight: int
+    erases: bool
+    done: asyncio.Future[Any]
+
+
+class Database:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._queue: list[Job] = []
+        self._draining: asyncio.Task[None] | None = None
+        self._wal_pages = 0
+        self._write_thread = ThreadPoolExecutor(1)
+        self._read_thread = ThreadPoolExecutor(1)
+
+    async def open(self) -> None:
+        try:
+            if self.path != MEMORY:
+                os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)
+                with suppress(FileExistsError):
+                    os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
+            self._writer = apsw.Connection(self.path)
+            found = await self._patiently(self._prepare, in_thread=False)
+            self.reader = self._connect_reader()
+        except FAILURES as error:
+            raise self.failure(error) from error
+        if found < len(schema.STEPS):
+            await self.write(schema.migrate)
+
+    async def close(self) -> None:
+        if self._draining:
+            await self._draining
+        self._read_thread.shutdown()
+        self._write_thread.shutdown()
+        for db in (vars(self).get("_slow_reader"), self.reader, self._writer):
+            if db is not None:
+                db.close(force=True)
+
+    def read(self, query: Query[T]) -> T:
+        """For a query that takes microseconds."""
+        try:
+            return query(self.reader)
+        except FAILURES as error:
+            raise self.failure(error) from error
+
+    async def read_slowly(self, query: Query[T]) -> T:
+        try:
+            return await self._run(self._read_thread, query, self._slow_reader)
+        except FAILURES as error:
+            raise self.failure(error) from error
+
+    def write(self, run: Query[T], weight: int = 1, erases: bool = False) -> asyncio.Future[T]:
+        """Jobs that arrive together share one transaction, and so one fsync."""
+        job = Job(run, weight, erases, asyncio.get_running_loop().create_future())
+        self._queue.append(job)
+        self._draining = self._draining or asyncio.create_task(self._drain())
+        return job.done
+
+    def failure(self, error: Exception) -> RequestFailed:
+        if isinstance(error, msgspec.DecodeError | UnicodeDecodeError):
+            return damaged(self.path, error)
+        return RequestFailed("store_error", f"cannot use the store {self.path}: {error}")
+
+    def _prepare(self, db: apsw.Connection) -> int:
+        found = schema.version(db)
+        db.pragma("journal_mode", "wal")
+        db.execute("PRAGMA synchronous = full; PRAGMA secure_delete = on").fetchall()
+        db.pragma("journal_size_limit", 16 * 1024 * 1024)
+        db.set_wal_hook(self._note_wal_size)  # in place of checkpoints inside a commit
+        return found
+
+    def _note_wal_size(self, db: apsw.Connection, name: str, pages: int) -> int:
+        self._wal_pages = pages
+        return apsw.SQLITE_OK
+
+    def _connect_reader(self) -> apsw.Connection:
+        if self.path == MEMORY:
+            return self._writer
+        db = apsw.Connection(self.path)
+        db.set_busy_timeout(5000)  # a reader waits only while a crashed writer's WAL is recovered
+        return db
+
+    @cached_property
+    def _slow_reader(self) -> apsw.Connection:
+        return self._connect_reader()
+
+    async def _drain(self) -> None:
+        while self._queue:
+            jobs, self._queue = self._queue, []
+            await self._commit(jobs)
+            if self._wal_pages > CHECKPOINT_PAGES:
+                self._wal_pages = 0
+                with suppress(*FAILURES):  # the pages stay safe in the WAL until the next try
+                    await self._patiently(apsw.Connection.wal_checkpoint, in_thread=True)
+        self._draining = None
+
+    async def _commit(self, jobs: list[Job]) -> None:
+        try:
+            erases = any(job.erases for job in jobs)
+            heavy = erases or sum(job.weight for job in jobs) > INLINE_WEIGHT
+            results = await self._patiently(lambda db: _transaction(db, jobs), heavy)
+            if erases:
+                await self._patiently(_empty_wal, in_thread=True)
+        except Exception as error:
+            for job in jobs:
+                if not job.done.cancelled():
+                    known = isinstance(error, FAILURES)
+                    job.done.set_exception(self.failure(error) if known else error)
+        else:
+            for job, result in zip(jobs, results, strict=True):
+                if not job.done.cancelled():
+                    job.done.set_result(result)
+
+    async def _patiently(self, query: Query[T], in_thread: bool) -> T:
+        """Waits for other processes' locks on the event loop, where SQLite would block it."""
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while True:
+            try:
+                if in_thread:
+                    return await self._run(self._write_thread, query, self._writer)
+                return query(self._writer)
+            except apsw.BusyError:
+                if time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(random.uniform(0.001, 0.003))
+
+    async def _run(self, thread: ThreadPoolExecutor, query: Query[T], db: apsw.Connection) -> T:
+        if self.path == MEMORY:  # its only connection belongs to the event loop
+            await asyncio.sleep(0)
+            return query(db)
+        return await asyncio.wrap_future(thread.submit(query, db))
+
+
+def _transaction(db: apsw.Connection, jobs: list[Job]) -> list[Any]:
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        results = [job.run(db) for job in jobs]
+        db.execute("COMMIT")
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+    return results
+
+
+def _empty_wal(db: apsw.Connection) -> None:
+    """The WAL keeps old copies of pages, deleted text included."""
+    db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)

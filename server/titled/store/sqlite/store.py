@@ -1,0 +1,125 @@
+"""The store contract on one SQLite file, which any number of processes may share."""
+
+import asyncio
+import random
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Self
+
+import apsw
+
+from titled.core.change import Change
+from titled.core.session import Session
+from titled.protocol.data import Event, Snapshot
+from titled.protocol.errors import RequestFailed
+from titled.protocol.params import ListParams
+from titled.store import records
+from titled.store.base import Conflict, Page, Span
+from titled.store.sqlite import listing, log
+from titled.store.sqlite.database import FAILURES, INLINE_WEIGHT, Database
+
+POLL_SECONDS = 0.05
+CHANGES_PER_POLL = 1000
+INDEX_EVERY = 200  # changes; a search indexes whatever is left before it looks
+
+
+class SqliteStore:
+    def __init__(self, database: Database) -> None:
+        self.location = database.path
+        self._database = database
+        self._writer_number = random.getrandbits(62)
+        self._seen_change = database.read(_latest_change)
+        self._unindexed = 0
+
+    @classmethod
+    async def open(cls, path: str) -> Self:
+        database = Database(path)
+        await database.open()
+        return cls(database)
+
+    async def close(self) -> None:
+        await self._database.close()
+
+    def title(self, session_id: str) -> Snapshot | None:
+        try:
+            query = "SELECT title FROM sessions WHERE id = ?"
+            title = self._database.reader.execute(query, (session_id,)).get
+            return records.decode_title(title) if title else None
+        except FAILURES as error:
+            raise self._database.failure(error) from error
+
+    async def load(self, session_id: str) -> Session:
+        def query(db: apsw.Connection) -> Session:
+            state = db.execute("SELECT state FROM sessions WHERE id = ?", (session_id,)).get
+            return Session() if state is None else records.decode_session(state)
+
+        return self._database.read(query)
+
+    async def commit(self, change: Change) -> None:
+        append = partial(log.append, change=change, writer=self._writer_number)
+        committed = self._database.write(append, len(change.events), change.erases)
+        self._unindexed += records.alters_search(change)
+        if self._unindexed >= INDEX_EVERY:
+            self._unindexed = 0
+            # Only a search depends on this, and it will meet and report the same failure.
+            self._index_some().add_done_callback(asyncio.Future.exception)
+        if not await committed:
+            raise Conflict
+
+    async def events(self, session_id: str, span: Span) -> list[Event]:
+        query = partial(log.events, session_id=session_id, span=span)
+        if min(span.limit, span.stop - span.start) > INLINE_WEIGHT:
+            return await self._database.read_slowly(query)
+        return self._database.read(query)
+
+    async def known_ids(self, session_id: str, message_ids: Sequence[str]) -> set[str]:
+        query = partial(log.known_ids, session_id=session_id, message_ids=message_ids)
+        if len(message_ids) > INLINE_WEIGHT:
+            return await self._database.read_slowly(query)
+        return self._database.read(query)
+
+    async def sessions(self, params: ListParams) -> Page:
+        query = partial(listing.page, params=params)
+        if params.query:
+            is_behind = partial(listing.index_is_behind, up_to=self._database.read(_latest_change))
+            while self._database.read(is_behind):
+                await self._index_some()
+        may_scan = params.query or params.id_prefix or (params.app and params.cwd)
+        if may_scan or params.limit > INLINE_WEIGHT:
+            return await self._database.read_slowly(query)
+        return self._database.read(query)
+
+    async def heads(self, after_id: str, limit: int) -> list[tuple[str, Session]]:
+        rows = self._database.read(
+            lambda db: db.execute(
+                "SELECT id, generation, next_seq, created_at FROM sessions"
+                " WHERE id > ? AND +active_at IS NOT NULL ORDER BY id LIMIT ?",
+                (after_id, limit),
+            ).fetchall()
+        )
+        return [(session_id, Session(True, *head)) for session_id, *head in rows]
+
+    async def changes(self) -> AsyncIterator[list[str]]:
+        while True:
+            rows = []
+            with suppress(RequestFailed):  # the next poll starts from the same place
+                rows = self._database.read(self._unseen_changes)
+            if rows:
+                self._seen_change = rows[-1][0]
+                yield [session_id for _, session_id, by in rows if by != self._writer_number]
+            await asyncio.sleep(0 if len(rows) == CHANGES_PER_POLL else POLL_SECONDS)
+
+    def _unseen_changes(self, db: apsw.Connection) -> list[tuple[int, str, int]]:
+        return db.execute(
+            "SELECT changed, id, changed_by FROM sessions WHERE changed > ?"
+            f" ORDER BY changed LIMIT {CHANGES_PER_POLL}",
+            (self._seen_change,),
+        ).fetchall()
+
+    def _index_some(self) -> asyncio.Future[None]:
+        return self._database.write(listing.index_some, weight=INLINE_WEIGHT + 1)
+
+
+def _latest_change(db: apsw.Connection) -> int:
+    return db.execute("SELECT max(changed) FROM sessions WHERE changed IS NOT NULL").get or 0
