@@ -1,6 +1,76 @@
 """Tell a bare greeting from a prompt that has a topic."""
 
+import unicodedata
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+from titled.text.wordlists import read_sections
+
+_LONGEST = 120
+_SCRIPTS_WITHOUT_SPACES = "\u0e00"  # Thai, and the East Asian scripts after it
+
 
 def is_greeting(text: str) -> bool:
     """Whether `text` is a greeting or small talk and nothing more."""
-    return text.strip(" !.?").lower() in ("hello", "hi", "hey", "thanks", "test", "你好")
+    if len(text) > _LONGEST:
+        return False
+    phrases, openings = _small_talk()
+    first = text.partition(" ")[0].lower()
+    if first.isascii() and first.isalpha() and _squeeze(first) not in openings:
+        return False
+    pieces = _pieces(text)
+    # For each place that whole phrases can reach: whether one of them was a greeting.
+    reached = {0: False}
+    for start in range(len(pieces)):
+        if start not in reached:
+            continue
+        phrase = ""
+        for end, piece in enumerate(pieces[start:], start + 1):
+            phrase += piece
+            if phrase in phrases:
+                reached[end] = reached.get(end, False) or reached[start] or phrases[phrase]
+            if phrase not in openings:
+                break
+    return reached.get(len(pieces), False) if pieces else "👋" in text
+
+
+@cache
+def _small_talk() -> tuple[dict[str, bool], set[str]]:
+    """Each phrase with whether it greets by itself, and every way that a phrase can open."""
+    phrases: dict[str, bool] = {}
+    openings: set[str] = set()
+    sections = read_sections(Path(__file__).parent / "data" / "greetings.txt")
+    for section in "ag":
+        for entry in sections[section]:
+            phrase = ""
+            for piece in _pieces(entry):
+                phrase += piece
+                openings.add(phrase)
+            phrases[phrase] = section == "g"
+    return phrases, openings
+
+
+def _pieces(text: str) -> list[str]:
+    """Words without case, accents or punctuation; single letters where spaces are not used."""
+    pieces: list[str] = []
+    for word in unicodedata.normalize("NFKD", text.lower()).translate(_FOLDED).split():
+        pieces += _squeeze(word) if word >= _SCRIPTS_WITHOUT_SPACES else [_squeeze(word)]
+    return pieces
+
+
+def _squeeze(word: str) -> str:
+    """Spell "heyyy" and "hey" alike."""
+    return "".join([letter for letter, _ in groupby(word)])
+
+
+class _Folding(dict[int, str]):
+    """A `str.translate` table that keeps letters and digits, and parts words at the rest."""
+
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        silent = char in "'’" or unicodedata.category(char).startswith("M")
+        return self.setdefault(code, char if char.isalnum() else "" if silent else " ")
+
+
+_FOLDED = _Folding()
