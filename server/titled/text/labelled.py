@@ -4,7 +4,9 @@ The label alone proves little, as code and prose use the same words. So each val
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from titled.text.shaped import Span
 
@@ -13,32 +15,35 @@ _PASSWORDS = {
     "pass": r"pass(?:[ _-]?(?:word|phrase)|wd|wort|code|e(?<=de.passe)|(?<![a-z]pass))",
     "pwd": r"pwd",
 }
-_FOREIGN_PASSWORDS = "密码|密碼|口令|パスワード|비밀번호|пароль|contraseña|senha|kennwort"
 _KEYS = {
-    "secret": r"secret(?:[_-]?(?:id|value))?",
+    "secret": r"secret(?:[_-]?value)?",
     "token": r"token",
     "key": r"key(?:_base)?",
     "credential": r"credentials?",
     "auth": r"auth",
     "sig": r"sig(?<=[?&-]sig)(?:nature)?",
 }
-_FOREIGN_KEYS = "密钥|秘钥|密鑰|金鑰|令牌|トークン|토큰"
-_LABELS = _PASSWORDS | _KEYS | {word: word for word in _FOREIGN_PASSWORDS.split("|")}
-_LABELS |= {word: word for word in _FOREIGN_KEYS.split("|")}
-_ASCII_NEEDLES = [needle for needle in _LABELS if needle.isascii()]
+_LABELS = _PASSWORDS | _KEYS
+_ASCII_NEEDLES = [*_LABELS, "senha"]
+_OTHER_PASSWORDS = ("密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "contraseña")
+_OTHER_KEYS = ("密钥", "秘钥", "密鑰", "金鑰", "令牌", "トークン", "토큰")
+_BY_RAREST_CHARACTER = [(max(needle), needle) for needle in _OTHER_PASSWORDS + _OTHER_KEYS]
 
-_LINK_AND_VALUE = r"""(?:_?\d{1,2})?
-    (?: (?P<assign> (?:\\?["'`]|\*\*)?\]?[ \t]{0,40}+
-                    (?::[ ]?(?:str|string)[ ]?=|:=|=>|[:：](?!:)|=(?!=))(?:\*\*[ ])?[ \t]{0,40}+
-                    (?:\n[ \t]{0,40}+(?=[^\s:]{1,200}+(?:\n|\Z)))? )
-      | (?P<says> (?:[ ](?:for|of|on)(?:[ ][^\s]{1,40}){1,3}?)?
+_BARE = r"""[^\s"`<\u2e80-\ud7ff\uff00-\uffef]"""
+# Judging a bounded sample of each value keeps a megabyte of labels linear.
+_SAMPLE = 200
+_LINK_AND_VALUE = rf"""(?P<link> (?:_?\d{{1,2}})?
+    (?: (?P<assign> (?:\\?["'`]|\*\*)?\]?[ \t]{{0,40}}+
+                    (?::[ ]?(?:str|string)[ ]?=|:=|=>|[:：](?!:)|=(?!=))(?:\*\*[ ])?[ \t]{{0,40}}+
+                    (?:\n[ \t]{{0,40}}+(?=[^\s:=]{{1,200}}+=*+(?:\n|\Z)))? )
+      | (?P<says> (?:[ ](?:for|of|on)(?:[ ][^\s]{{1,40}}){{1,3}}?)?
                   [ ](?:is|was|to|ist|es|est|é)(?:[ ](?:now|still|just|set[ ]to))?:?[ ]++
-                | [ ]?(?:就?是|[设改]置?[为成]|为|為|は|는|은)[:： ]{0,2} )
+                | [ ]?(?:就?是|[设改]置?[为成]|为|為|は|는|은)[:： ]{{0,2}} )
       | (?P<tag> > )
-      | (?P<space> [ ] | (?<=[^\x00-\x7f]) ) )
-    (?= (?P<quote>\\?["'`])(?P<quoted>(?:[^\n\\]|\\.){1,1024}?)(?P=quote)
-      | [“「‘](?P<curly>[^\n”」’]{1,200})[”」’]
-      | ["']?(?P<bare>[^\s"'`<\u2e80-\ud7ff\uff00-\uffef]++) )"""
+      | (?P<space> [ ] | (?<=[^\x00-\x7f]) ) ) )
+    (?= (?P<quote>\\?["'`])(?P<quoted>(?:[^\n\\]|\\.){{1,{_SAMPLE}}}?)(?P=quote)
+      | [“「‘](?P<curly>[^\n”」’]{{1,{_SAMPLE}}})[”」’]
+      | (?!''|"")["']?(?P<bare>{_BARE}{{1,{_SAMPLE}}}+) )"""
 
 _SECRET_KEY_KINDS = (
     *("api", "access", "secret", "private", "auth", "account", "license", "licence", "master"),
@@ -59,97 +64,132 @@ _ORDINARY = frozenset(
     access connect unlock open falsch richtig abgelaufen incorrecta correcta inválida""".split()  # noqa: SIM905
 )
 _ORDINARY_ENDINGS = ("ed", "ing", "ly", "ble", "ful", "less", "ive", "ous", "ion", "ent", "al")
-_PLACEHOLDER = r"""(?ix) \$[{(]|\$[a-z_]+$|\$env:|\{|<|%[s(]|%\w+%$|\#\{|\[redacted\]|[~.]?/\w+/
-    | (?:[\w-]{0,12}[-_])?[*x•.…_-]{3,}$ | (?:your|insert|enter|replace)[ _-][a-z _-]+$ | https?://"""
-_CODE = r"""(?x) [!&*@:-]?(?: [A-Za-z_$][\w$]*+(?:(?:[?!]?\.|->|::)[A-Za-z_$][\w$]*+)*+[(\[]
-    | [A-Za-z_$]++(?:(?:[?!]?\.|->|::)[A-Za-z_$]\w*+)++!?$ | [(\[] )"""
-_VARIABLE = r"(?i)[a-z_]*(?:pass|pwd|pw$|secret|token|key|cred|auth|hash)[a-z_]*$"
+_NO_SECRET = r"""(?ix)
+    \$[{(] | \$[a-z_]+$ | \$env: | [{<] | %[s(] | %\w+%$ | \#\{        # a variable to expand
+  | \[redacted\] | (?:[\w-]{0,12}[-_])?[*x•.…_-]{3,}$ | (?:your|insert|enter|replace)[ _-][a-z _-]+$
+  | \(?[~.]?/\w+/ | https?:// | --?[a-z]+[a-z-](?:=|$)                    # a path, a link, a flag
+  | (?:sha|md|aes|rsa|[hre]s|base|utf|argon|pbkdf|oauth|ed|v)-?\d[\d.]*(?:id|-?[a-z]{3})?$
+  | \d+-(?:\d\d?|bit|digits?|char\w*)$"""
+_CODE = r"""(?x) [!&*@]?(?:
+    [a-z_$][A-Za-z_$]*+[(\[]
+  | [A-Za-z_$][\w$]*+(?:[(\[](?:$|["'$]|[A-Za-z_.]*+[)\]][.;,)]*$)|\.\w+\()
+  | [A-Za-z_$]++(?:(?:[?!]?\.|->|::)[A-Za-z_$]\w*+)++(?:!?$|[(\[])
+  | \w+(?:\.\w+)+[(\[] | [(\[](?:[A-Za-z'"\])]|$)
+  # A variable named for what it holds.
+  | (?:[a-z]++\d{0,2}_)*+(?:pass(?:word|wd)?|pwd?|token|key|hash)$
+  | (?:[A-Za-z]++\d{0,2}_)++(?i:pass(?:word|wd)?|secret|token|key)$
+  | [a-z]+\d{0,2}(?:[A-Z][a-z]+)*(?:Pass(?:word)?|Pwd|Secret|Token|Key|Hash)$
+  | (?:password|token)(?:_[a-z]+|[A-Z][a-z]+)$ )"""
+
+
+class _Candidate(NamedTuple):
+    """A label and the value after it, with a little of the text on either side."""
+
+    before: str
+    label: str
+    link: re.Match[str]
+    value: str
+    after: str
+
+    @property
+    def is_flag(self) -> bool:
+        return self.before.endswith("-") and self.before.rpartition(" ")[2].startswith("--")
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether the syntax says that the value is data, not a word or a variable."""
+        if not self.link["bare"] or self.link["tag"] or self.is_flag:
+            return True
+        in_url = re.search(r"[?&]\w*$", self.before)
+        return self.link["assign"] == "=" and bool(self.label.isupper() or in_url)
 
 
 def find(text: str, lowered: str) -> list[Span]:
     """Where such credentials are. `lowered` is `text` in lower case, with the same offsets."""
-    spans = []
-    for needle in _ASCII_NEEDLES if text.isascii() else _LABELS:
+    needles = _ASCII_NEEDLES
+    if not text.isascii():
+        # One character is found much faster than a word, and most texts lack these scripts.
+        needles = needles + [needle for char, needle in _BY_RAREST_CHARACTER if char in lowered]
+    spans: list[Span] = []
+    for needle in needles:
         if needle in lowered:
-            pattern, position = _pattern(needle), 0
-            while found := pattern.search(lowered, position):
-                span = _secret(text, found, needle not in _KEYS and needle not in _FOREIGN_KEYS)
-                position = span[1] if span else found.end()
-                if span:
-                    spans.append(span)
+            spans += _values_of(needle, text, lowered)
     return spans
 
 
 @cache
 def _pattern(needle: str) -> re.Pattern[str]:
-    return re.compile(_LABELS[needle] + _LINK_AND_VALUE, re.VERBOSE)
+    return re.compile(_LABELS.get(needle, needle) + _LINK_AND_VALUE, re.VERBOSE)
 
 
-def _secret(text: str, found: re.Match[str], password: bool) -> Span | None:
-    group = "quoted" if found["quoted"] else "curly" if found["curly"] else "bare"
-    start, end = found.span(group)
-    value = text[start:end]
-    before = text[max(0, found.start() - 40) : found.start()]
-    if group == "bare":
-        value = re.split(r"[&;,](?=[\w .-]{1,40}=)|\\n", value, maxsplit=1)[0]
-        value = value.rstrip(".,;:?)]}\\")
-        if re.match(_CODE, value):
-            return None
-    if len(value) < 3 or re.match(_PLACEHOLDER, value):
-        return None
-    after = text[start + len(value) : start + len(value) + 8]
-    judge = _is_password if password else _is_key
-    return (start, start + len(value)) if judge(value, found, before, after) else None
+def _values_of(needle: str, text: str, lowered: str) -> Iterator[Span]:
+    is_secret = _is_key if needle in _KEYS or needle in _OTHER_KEYS else _is_password
+    pattern, position = _pattern(needle), 0
+    while found := pattern.search(lowered, position):
+        position = found.end()
+        start, end = found.span(next(name for name in ("quoted", "curly", "bare") if found[name]))
+        value = _bare_value(text[start:end]) if found["bare"] else text[start:end]
+        if len(value) < 3 or value.lower() in _ORDINARY or re.match(_NO_SECRET, value):
+            continue
+        end = start + len(value)
+        before = text[max(0, found.start() - 40) : found.start()]
+        label = text[found.start() : found.start("link")]
+        if found["tag"] and not (text.startswith("</", end) and not before.endswith("/")):
+            continue
+        if is_secret(_Candidate(before, label, found, value, text[end : end + 8])):
+            if found["bare"] and len(found["bare"]) == _SAMPLE and end > found.end("bare") - 8:
+                end = _run_end(text, end)
+            position = end
+            yield start, end
 
 
-def _is_password(value: str, found: re.Match[str], before: str, after: str) -> bool:
-    quoted, flag = not found["bare"], _is_flag(before)
-    if value.lower() in _ORDINARY:
-        return False
-    if found["space"] is not None and not flag:
-        return _looks_random(value, 6) and not found[0].startswith(("pass ", "pwd"))
-    if found["tag"]:
-        return after.startswith("</")
-    if found[0].startswith(("pass ", "pass:")) and not before.endswith(("_", "-")):
-        return not found["says"] and _looks_random(value, 6)
-    if quoted:
+def _run_end(text: str, start: int) -> int:
+    run = re.compile(rf"{_BARE}+(?<!')").match(text, start)
+    return run.end() if run else start
+
+
+def _bare_value(run: str) -> str:
+    """The value that starts an unquoted run of characters, or "" if the run is code."""
+    value = re.split(r"[&;,](?=[\w .-]{1,40}=)|\\n|'(?!\w)", run, maxsplit=1)[0]
+    value = value.rstrip(".,;:?)]}\\")
+    return "" if re.match(_CODE, value) or re.match(_CODE, run) else value
+
+
+def _is_password(candidate: _Candidate) -> bool:
+    before, label, link, value, after = candidate
+    # "pass" is also a verb.
+    unsure = label.lower() == "pass" and not before.endswith(("_", "-", '"'))
+    if (link["space"] is not None and not candidate.is_flag) or (unsure and link["assign"] != "="):
+        return _looks_random(value, 6) and bool(link["assign"] or not unsure)
+    if candidate.is_literal:
         return " " not in value or not re.search("(?i)password|required|must|enter", value)
-    if not re.fullmatch(r"[^\W\d]+(?:-[^\W\d]+)*", value):
-        return not value.startswith("-") and any(map(str.isalnum, value))
-    if flag or (found["assign"] == "=" and before[-2:].isupper()):
-        return True
-    if re.match(_VARIABLE, value):
+    if link["link"].endswith(" to ") and not re.search("(?i)chang|set|updat", before + link[0]):
         return False
-    if found["assign"] == "=":
+    if not re.fullmatch(r"[^\W\d]+(?:-[^\W\d]+)*", value):
+        return any(map(str.isalnum, value))
+    if link["assign"] == "=" or label.isupper() or not value[1:].islower():
         return True
+    # A plain word is a password if it ends its clause and does not describe one.
     ends_clause = re.match(r"[.,;!]?(?:\n|$)|[.,;] | and | but |[^\x00-\x7f]", after)
-    is_word = value.islower() and value.endswith(_ORDINARY_ENDINGS)
-    return bool(ends_clause) and not is_word and not found[0].endswith("to ")
+    return bool(ends_clause) and not value.endswith(_ORDINARY_ENDINGS)
 
 
-def _is_key(value: str, found: re.Match[str], before: str, after: str) -> bool:
+def _is_key(candidate: _Candidate) -> bool:
+    before, label, link, value, _ = candidate
     kind = before.lower().rstrip(" _-")
     if " " in value or kind.endswith(_NOT_SECRET_TOKEN_KINDS):
         return False
-    in_url = before.endswith(("?", "&"))
-    if found[0].startswith("key") and not kind.endswith(_SECRET_KEY_KINDS):
-        named = in_url or (before.endswith("_") and before[-4:].isupper())
-        return _looks_random(value, 16 if named else 32) and (named or not value.islower())
-    if found["assign"] is None and not _is_flag(before):
-        return _looks_random(value, 16 if found["space"] is not None else 8)
+    # Most keys open a dictionary, not a door.
+    if label.lower() == "key" and not kind.endswith(_SECRET_KEY_KINDS):
+        named = before.endswith(("?", "&")) or (label.isupper() and before.endswith("_"))
+        return _looks_random(value, 16 if named or link["says"] else 32)
+    if link["assign"] is None and not candidate.is_literal:
+        return _looks_random(value, 8 if link["says"] else 16)
     if _looks_random(value, 6):
         return True
-    literal = not found["bare"] or in_url or _is_flag(before) or before[-4:].isupper()
-    return (
-        literal
-        and not found[0].startswith(("auth", "credential"))
-        and len(value) >= 8
-        and value.lower() not in _ORDINARY
-    )
-
-
-def _is_flag(before: str) -> bool:
-    return before.endswith("-") and before.rpartition(" ")[2].startswith("--")
+    names_a_method = label.lower().startswith(("auth", "credential"))
+    assigned = link["assign"] is not None or candidate.is_flag
+    return assigned and candidate.is_literal and len(value) >= 8 and not names_a_method
 
 
 def _looks_random(value: str, length: int) -> bool:

@@ -1,5 +1,6 @@
 """Search tokens: what is indexed for a document and what is looked for in it."""
 
+import re
 import unicodedata
 
 _ASCII = bytes(code if chr(code).isalnum() and code < 128 else 32 for code in range(256)).lower()
@@ -64,7 +65,9 @@ _FOLDING = _Folding()
 def _folded(text: str) -> str:
     if text.isascii():
         return text.encode().translate(_ASCII).decode()
-    return unicodedata.normalize("NFKC", text.replace("™", " ")).translate(_FOLDING)
+    # In pieces, because normalising a long run of combining marks takes quadratic time.
+    pieces = re.findall(r"(?s).{1,500}[^ ]{0,500}", text.replace("™", " "))
+    return "".join(unicodedata.normalize("NFKC", piece) for piece in pieces).translate(_FOLDING)
 
 
 def words(text: str) -> list[str]:

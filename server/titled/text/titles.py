@@ -1,7 +1,6 @@
 """Titles as they are stored: one clean line, and for generated ones, a short one."""
 
 import re
-import unicodedata
 
 from titled.protocol.settings import Settings
 from titled.text.controls import shows, without_controls
@@ -35,18 +34,21 @@ def fit(text: str, settings: Settings) -> str:
     short = _within_size(_within_words(title, settings.max_words, gap), settings, gap)
     if short == title:
         return title
-    short = (short.rstrip(_DANGLING) or short).rstrip()
+    short = short.rstrip()
+    while len(short) > 1 and short[-1] in _DANGLING:
+        short = short[:-1].rstrip()
     return short if shows(short) else ""
 
 
 def _kebab(title: str) -> str:
+    """Lower-case words joined by hyphens. A title without words keeps its symbols."""
     title = title.lower().replace("'", "").replace("’", "")
     if title.isascii():
-        return "-".join(re.findall("[a-z0-9]+", title))
+        return "-".join(re.findall("[a-z0-9]+", title) or title.split())
     import regex
 
     word = r"[\p{L}\p{N}](?:[\u200c\u200d]?[\p{L}\p{N}\p{M}])*"
-    return "-".join(regex.findall(word, unicodedata.normalize("NFC", title)))
+    return "-".join(regex.findall(word, title) or title.split())
 
 
 def _within_words(title: str, limit: int, gap: str) -> str:

@@ -106,10 +106,11 @@ def _without_tags(text: str) -> str:
         if whole and text.find(f"</{whole[1]}>") == len(text) - len(whole[0]) - 1:
             return _inside(text, whole[1]) if whole[1] in ("task", "feedback") else ""
     # Once a host has marked the request, all that stands around it is the host's.
-    if text.startswith("<"):
-        marked = re.search(rf"(?:^|\n|>)[ \t]*+<({_REQUEST_TAGS})>", text)
-        if marked and f"</{marked[1]}>" in text:
-            return _inside(text[marked.start() :], marked[1])
+    marked = _tag(_REQUEST_TAGS).search(text)
+    if marked and not marked[1] and f"</{marked[2]}>" in text:
+        before = text[: marked.start()]
+        if (not before or before.rstrip().endswith(">")) and before.count("```") % 2 == 0:
+            return _inside(text, marked[2]) or text
     return text
 
 
@@ -131,7 +132,7 @@ def _after_headings(text: str) -> str:
 
 @cache
 def _tag(names: str) -> re.Pattern[str]:
-    return re.compile(rf"<(/?)({names})(?:[ ][^<>\n]{{0,400}})?>", re.VERBOSE)
+    return re.compile(rf"<(/?+)(?=[\w-]{{3}})({names})(?:[ ][^<>\n]{{0,400}})?>", re.VERBOSE)
 
 
 def _without_blocks(text: str, names: str) -> str:
@@ -187,4 +188,6 @@ def _starts_line(text: str, index: int) -> bool:
 def _stands_apart(text: str, tag: re.Match[str], end: int) -> bool:
     if text[tag.start() - 1] in "`\"'":
         return False
+    if text[max(0, tag.start() - 2) : tag.start()].rstrip().endswith((".", "!", "?", "。")):
+        return True
     return text[end : end + 1] in "\n<" or text.startswith("\n", tag.end())
