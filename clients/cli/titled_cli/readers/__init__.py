@@ -1,0 +1,8 @@
+"""Readers turn a host's files into `session/import` params, one module a format.
+
+A reader has `claims(record)`, true for a record that only its format has, and `sessions(source)`.
+A reader of a running agent's files also has `APP` and `folders(environ)`, and one whose sessions
+depend on other files has `beside(path)`, which changes when they do.
+
+Hooks import these modules on every prompt, so they load nothing heavy, not even `typing`.
+"""
