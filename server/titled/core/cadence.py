@@ -23,15 +23,15 @@ def is_open_to_work(change: Change) -> bool:
 def offline_is_due(change: Change, cadence: Cadence) -> bool:
     """The offline titler cannot fail, so it has nothing to try again."""
     before, after = change.before, change.after
-    if before.first_prompt is None and cadence == "first-reply":
-        return False  # the fallback has just used the reply, if there is one
     match cadence:
         case "first-prompt":
             return False
         case "first-reply":
-            return before.first_reply != after.first_reply and not after.settled
+            # A reply that comes with its prompt has gone into the fallback already.
+            replied = before.first_prompt is not None and before.first_reply != after.first_reply
+            return replied and not after.settled
         case "all-prompts":
-            return after.prompts > before.prompts and _has_later_prompt(change)
+            return has_later_prompt(change)
         case "on-drift":
             return topic_moved(change)
 
@@ -57,7 +57,8 @@ def topic_moved(change: Change) -> bool:
     return any(event.type == events.TOPIC for event in change.events)
 
 
-def _has_later_prompt(change: Change) -> bool:
+def has_later_prompt(change: Change) -> bool:
+    """Whether the change brings a prompt other than the first."""
     first = change.after.first_prompt
     return first is not None and any(
         event.type == events.PROMPT and event.seq > first for event in change.events

@@ -12,6 +12,7 @@ class ModelSettings(Struct, rename="camel", forbid_unknown_fields=True, frozen=T
 
     name: Name | None = None
     base_url: Name | None = None
+    endpoint: Name | None = None
     api_key_env: Name | None = None
     follow_route: bool = False
     output: Literal["text", "tool", "json_schema"] = "text"

@@ -32,7 +32,7 @@ class Store(Protocol):
     location: str
     """For people to read: it holds no password."""
 
-    def title(self, session_id: str) -> Snapshot | None | Awaitable[Snapshot | None]:
+    def title(self, session_id: str) -> Snapshot | Awaitable[Snapshot | None] | None:
         """The latest committed title. An embedded store answers without waiting."""
 
     async def load(self, session_id: str) -> Session:

@@ -1,6 +1,7 @@
 """The SQL behind `session/list`, and the search index that it draws on."""
 
 import time
+from typing import Any
 
 import apsw
 
@@ -30,14 +31,15 @@ def page(db: apsw.Connection, params: ListParams) -> Page:
             source = "sessions CROSS JOIN search ON search.rowid = sessions.key"
             conditions += [("instr(words, ?)", [" " + needle]) for needle in needles]
 
-    rows = db.execute(
+    rows = log.select(
+        db,
         "SELECT sessions.id, state, active_at, touched, sessions.key FROM ("
         f" SELECT sessions.key AS found FROM {source}"
         f" WHERE {' AND '.join(sql for sql, _ in conditions)}"
         " ORDER BY active_at DESC, touched DESC, sessions.key DESC LIMIT ? + 0"
         ") CROSS JOIN sessions ON sessions.key = found",
         (*(value for _, values in conditions for value in values), params.limit + 1),
-    ).fetchall()
+    )
     rows.sort(key=lambda row: row[2:], reverse=True)
     shown = rows[: params.limit]
     return Page(
@@ -53,8 +55,8 @@ def index_is_behind(db: apsw.Connection, up_to: int) -> bool:
 def index_some(db: apsw.Connection) -> None:
     """Indexes the sessions that changed, oldest change first, for a bounded time."""
     deadline = time.monotonic() + INDEXING_SECONDS
-    rows = db.execute(f"SELECT key, id, state, changed {_UNINDEXED} ORDER BY changed LIMIT 500")
-    for key, session_id, state, changed in rows.fetchall():
+    rows = log.select(db, f"SELECT key, id, state, changed {_UNINDEXED} ORDER BY changed LIMIT 500")
+    for key, session_id, state, changed in rows:
         session = records.decode_session(state)
         titles = Span(0, session.next_seq, records.SEARCHED_TITLES, events.TITLE, newest_first=True)
         prompt = Span(session.first_prompt or 0, session.next_seq, 1, events.PROMPT)
@@ -75,8 +77,8 @@ def _matches(db: apsw.Connection, needles: list[str]) -> list[int]:
     return [key for (key,) in rows]
 
 
-def _filters(params: ListParams) -> list[tuple[str, list[apsw.SQLiteValue]]]:
-    conditions: list[tuple[str, list[apsw.SQLiteValue]]] = [
+def _filters(params: ListParams) -> list[tuple[str, list[Any]]]:
+    conditions: list[tuple[str, list[Any]]] = [
         (sql, [value])
         for sql, value in (
             ("app = ?", params.app),

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import apsw
 
@@ -13,6 +14,10 @@ from titled.store.base import Span
 
 _KEY = "(SELECT key FROM sessions WHERE id = ?)"
 _NEXT_CHANGE = "SELECT coalesce(max(changed), 0) + 1 FROM sessions WHERE changed IS NOT NULL"
+
+
+def select(db: apsw.Connection, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+    return db.execute(sql, tuple(values)).fetchall()
 
 
 def append(db: apsw.Connection, change: Change, writer: int) -> bool:
@@ -44,13 +49,14 @@ def append(db: apsw.Connection, change: Change, writer: int) -> bool:
 
 
 def events(db: apsw.Connection, session_id: str, span: Span) -> list[Event]:
-    rows = db.execute(
+    rows = select(
+        db,
         f"SELECT body FROM events {'INDEXED BY events_by_type' if span.type else ''}"
         f" WHERE session = {_KEY} AND seq >= ? AND seq < ?"
         f" AND {'type = ?' if span.type else '? IS NULL'}"
         f" ORDER BY seq {'DESC' if span.newest_first else 'ASC'} LIMIT ? + 0",
         (session_id, span.start, span.stop, span.type, span.limit),
-    ).fetchall()
+    )
     return [records.decode_event(body) for (body,) in rows]
 
 
@@ -63,11 +69,11 @@ def known_ids(db: apsw.Connection, session_id: str, message_ids: Sequence[str]) 
     return {message_id for (message_id,) in rows}
 
 
-def _projections(change: Change) -> dict[str, apsw.SQLiteValue]:
+def _projections(change: Change) -> dict[str, Any]:
     """Only the indexed columns that change, as each index costs the commit another page."""
     before, after = change.before, change.after
     everything = change.reindex or before.exists != after.exists
-    columns: dict[str, apsw.SQLiteValue] = {
+    columns: dict[str, Any] = {
         "generation": after.generation,
         "next_seq": after.next_seq,
         "created_at": after.created_at,

@@ -43,7 +43,9 @@ STEPS = (
         WHERE parent IS NOT NULL;
     CREATE INDEX sessions_by_change ON sessions (changed) WHERE changed IS NOT NULL;
 
-    CREATE VIRTUAL TABLE search USING fts5 (words, tokenize = ascii, prefix = '1 2', columnsize = 0);
+    CREATE VIRTUAL TABLE search USING fts5 (
+        words, tokenize = ascii, prefix = '1 2', columnsize = 0
+    );
     INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
     CREATE TABLE search_progress (changed INTEGER NOT NULL);
     INSERT INTO search_progress VALUES (0);

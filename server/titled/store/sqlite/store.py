@@ -92,11 +92,12 @@ class SqliteStore:
 
     async def heads(self, after_id: str, limit: int) -> list[tuple[str, Session]]:
         rows = self._database.read(
-            lambda db: db.execute(
+            lambda db: log.select(
+                db,
                 "SELECT id, generation, next_seq, created_at FROM sessions"
                 " WHERE id > ? AND +active_at IS NOT NULL ORDER BY id LIMIT ?",
                 (after_id, limit),
-            ).fetchall()
+            )
         )
         return [(session_id, Session(True, *head)) for session_id, *head in rows]
 
@@ -111,11 +112,12 @@ class SqliteStore:
             await asyncio.sleep(0 if len(rows) == CHANGES_PER_POLL else POLL_SECONDS)
 
     def _unseen_changes(self, db: apsw.Connection) -> list[tuple[int, str, int]]:
-        return db.execute(
+        return log.select(
+            db,
             "SELECT changed, id, changed_by FROM sessions WHERE changed > ?"
             f" ORDER BY changed LIMIT {CHANGES_PER_POLL}",
             (self._seen_change,),
-        ).fetchall()
+        )
 
     def _index_some(self) -> asyncio.Future[None]:
         return self._database.write(listing.index_some, weight=INLINE_WEIGHT + 1)

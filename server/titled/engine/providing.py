@@ -1,0 +1,90 @@
+"""The methods for a provider that lives in the client, and for auditing what clients do."""
+
+import asyncio
+from typing import Any
+
+from msgspec import to_builtins
+
+from titled.core import events
+from titled.core.change import Change, require
+from titled.engine.caller import Caller, ClientProvider, Slot
+from titled.engine.engine import Engine, in_turn
+from titled.protocol.data import Cadence
+from titled.protocol.errors import RequestFailed
+from titled.protocol.params import (
+    Recorded,
+    RecordRequestParams,
+    RecordResultParams,
+    RecordSyncParams,
+    SessionParams,
+)
+from titled.text.masking import mask
+from titled.text.titles import normalise
+
+
+def register(caller: Caller, provider: ClientProvider, cadence: Cadence) -> None:
+    if caller.registered:
+        raise RequestFailed(
+            "provider_exists", f"provider {caller.registered.provider.id!r} is still registered"
+        )
+    caller.registered = Slot(provider, cadence)
+
+
+def unregister(engine: Engine, caller: Caller, provider: ClientProvider) -> asyncio.Task[None]:
+    slot = caller.registered
+    assert slot is not None
+    slot.closed = True
+    engine.workshop.cancel(*(w for w in engine.workshop.of_caller(caller) if w.slot is slot))
+
+    async def release() -> None:
+        await provider.settled()
+        if caller.registered is slot:
+            caller.registered = None
+
+    return asyncio.create_task(release())
+
+
+def record_request(
+    engine: Engine, caller: Caller, params: RecordRequestParams, fields: dict[str, Any]
+) -> asyncio.Task[Recorded]:
+    """`fields` are the params as sent, with those that only the client's model knows."""
+    return _record(engine, caller, params, events.LLM_REQUEST, _masked(fields))
+
+
+def record_result(
+    engine: Engine, caller: Caller, params: RecordResultParams
+) -> asyncio.Task[Recorded]:
+    return _record(engine, caller, params, events.LLM_RESULT, _masked(to_builtins(params)))
+
+
+def record_sync(engine: Engine, caller: Caller, params: RecordSyncParams) -> asyncio.Task[Recorded]:
+    fields = to_builtins(params) | {"title": normalise(params.title)}
+    if params.previous and not params.previous.by_user:
+        fields["previous"] = _masked(fields["previous"])
+    return _record(engine, caller, params, events.SYNCED, fields)
+
+
+@in_turn
+async def _record(
+    engine: Engine, caller: Caller, params: SessionParams, type: str, fields: dict[str, Any]
+) -> Recorded:
+    data = {name: value for name, value in fields.items() if name != "sessionId"}
+
+    async def decide(change: Change) -> Recorded:
+        require(params.session_id, change.before)
+        return Recorded(change.log(type, data))
+
+    return await engine.journal.update(params.session_id, decide, caller)
+
+
+def _masked(value: Any, name: str = "") -> Any:
+    match value:
+        case dict():
+            return {key: _masked(item, key) for key, item in value.items()}
+        case list():
+            return [_masked(item) for item in value]
+        case str():
+            # The field's name is what gives away a credential such as {"apiKey": "abc123"}.
+            label = f"{name}: "
+            return mask(label + value).removeprefix(label)
+    return value

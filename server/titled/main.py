@@ -1,0 +1,45 @@
+"""Starts the daemon. This is all that `titled serve` calls."""
+
+import gc
+import logging
+import os
+import sys
+
+from titled.protocol.locations import store_location
+
+
+def serve(store: str | None = None, socket: str | None = None) -> int:
+    """Serves standard input and output, or many clients on `socket`. Gives the exit status."""
+    # lsprotocol builds hundreds of classes, and full collections would take half of the start.
+    gc.set_threshold(20_000, 1_000_000, 1_000_000)
+    import anyio
+
+    from titled.rpc import daemon  # noqa: F401
+
+    gc.freeze()
+    gc.set_threshold(5_000, 10, 10)
+    # A thread that writes or searches must hand the interpreter back to requests promptly.
+    sys.setswitchinterval(0.0005)
+    logging.basicConfig(format="titled: %(message)s")
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)  # its records quote whole messages
+
+    location = store_location(store, os.environ)
+    options = {"use_uvloop": os.name == "posix"}
+    if socket is None:
+        return anyio.run(_serve_stdio, location, backend_options=options)
+    from titled.rpc import resident
+
+    return anyio.run(resident.serve, location, socket, backend_options=options)
+
+
+async def _serve_stdio(store: str) -> int:
+    from titled.rpc import stdio
+    from titled.rpc.connection import Connection
+    from titled.rpc.daemon import running
+
+    async with running(store, resident=False) as daemon:
+        connection = Connection(daemon, os.environ)
+        daemon.connections.add(connection)
+        async with stdio.attached(connection.channel):
+            await connection.serve()
+    return connection.exit_code

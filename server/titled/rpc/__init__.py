@@ -1,0 +1,1 @@
+"""JSON-RPC in and out. The only package that knows pygls and lsprotocol."""
