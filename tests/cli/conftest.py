@@ -1,0 +1,1 @@
+from cli.running import titled  # noqa: F401
