@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from titled_cli.readers.source import Source
 
 APP = "claude-code"
+HAS_HEADER = False
 TITLE_MARK = b'-title"'
 _TITLE_FIELDS = {"custom-title": "customTitle", "ai-title": "aiTitle"}
 _NOT_SPOKEN = ("isMeta", "isCompactSummary", "isApiErrorMessage")

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from titled_cli.readers.fields import Json
 
 APP = "codex"
+HAS_HEADER = True
 TITLE_MARK = b""
 _SESSION_FOLDERS = ("sessions", "archived_sessions")
 _ROLES = {
@@ -95,10 +96,11 @@ def _title(path: str, name: str) -> Json | None:
     while os.path.basename(root) not in _SESSION_FOLDERS:
         if root == (root := os.path.dirname(root)):
             return None
-    return _titles(os.path.dirname(root)).get(name)
+    return titles_in(os.path.dirname(root)).get(name)
 
 
-def _titles(root: str) -> dict[str, Json | None]:
+def titles_in(root: str) -> dict[str, Json | None]:
+    """The title of each named session, by id. `root` is the folder above `sessions`."""
     index = neighbour(root, "session_index.jsonl")
     folder = os.environ.get("CODEX_SQLITE_HOME") or root
     names = os.listdir(folder) if os.path.isdir(folder) else []

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from titled_cli.readers.source import Source
 
 APP = "deepseek-harness"
+HAS_HEADER = True
 TITLE_MARK = b'"session/title"'
 
 

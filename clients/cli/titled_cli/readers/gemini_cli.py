@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from titled_cli.readers.source import Source
 
 APP = "gemini-cli"
+HAS_HEADER = True
 TITLE_MARK = b'"summary"'
 _ROLES = {"user": "user", "gemini": "assistant"}
 _KEPT = ("type", "timestamp", "content", "displayContent")

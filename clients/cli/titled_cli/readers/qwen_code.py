@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from titled_cli.readers.source import Source
 
 APP = "qwen-code"
+HAS_HEADER = False
 TITLE_MARK = b'"custom_title"'
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import json
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,16 +40,17 @@ class Source:
             try:
                 record = loads(line)
             except (ValueError, RecursionError) as error:
-                if line.endswith(b"\n") and line.strip():
+                if line.startswith(b"{") and not line.endswith((b"\n", b"\r")):
+                    self.torn = True
+                elif line.removeprefix(codecs.BOM_UTF8).strip():
                     self.damaged.append(f"line {number} is not {_expected(error)}")
-                self.torn = not line.endswith(b"\n") and bool(line.strip())
             else:
                 if isinstance(record, dict):
                     yield record
 
 
 def _expected(error: Exception) -> str:
-    return "UTF-8" if isinstance(error, UnicodeError) else "one JSON value"
+    return "UTF-8" if isinstance(error, UnicodeError) else "one JSON value ended by a newline"
 
 
 def open_bytes(path: str) -> io.BufferedReader:
@@ -85,43 +88,69 @@ def neighbour_json(folder: str, *names: str) -> Any:
         return None
 
 
-def tail(reader: ModuleType, path: str, offset: int = 0) -> tuple[Json | None, int]:
-    """The session with its messages from byte `offset` on, and the offset to pass next time.
+def tail(
+    reader: ModuleType, path: str, offset: int = 0, stop: int = sys.maxsize
+) -> tuple[Json | None, int]:
+    """The session with the messages of the lines that begin in [offset, stop), and the next offset.
 
-    Past offset 0 it has no title, which a tail cannot tell: ask `current_title`.
+    None for a subagent, or if there is nothing to send. A part of a file cannot tell the title,
+    so it has none: ask `current_title`. A compressed file is read whole.
     """
-    if path.lower().endswith(COMPRESSED) or offset > os.path.getsize(path):
+    if path.lower().endswith(COMPRESSED):
+        offset, stop = 0, sys.maxsize
+    elif offset > os.path.getsize(path):  # it was rewritten
         offset = 0
     end = offset
 
-    def header_and_tail(file: IO[bytes]) -> Iterator[bytes]:
+    def header_and_range(file: IO[bytes]) -> Iterator[bytes]:
         nonlocal end
         if offset:
-            yield file.readline(MAX_RECORD_BYTES)
-            file.seek(offset)
+            # Formats with a header name the session only there. Where there is none, it is a turn.
+            header = file.readline(MAX_RECORD_BYTES)
+            yield from [header] if reader.HAS_HEADER else []
+            end = _seek_line(file, offset)
         for line in lines_of(file):
+            if end >= stop:
+                break
             end += len(line) if line.endswith(b"\n") else 0
             yield line
 
-    found = _read(reader, path, header_and_tail)
-    if found and offset:
+    found = _read(reader, path, header_and_range)
+    if found and (offset or stop != sys.maxsize):
         found.pop("title", None)
     return found, end
 
 
-def current_title(reader: ModuleType, path: str) -> Json | None:
-    """The title that the host shows now. Only lines with the reader's `TITLE_MARK` are parsed."""
+def current_title(reader: ModuleType, path: str, window: int | None = None) -> Json | None:
+    """The title that the host shows now. Only lines with the reader's `TITLE_MARK` are parsed.
+
+    With `window`, only so many bytes at each end are searched, as the hosts themselves do.
+    """
+
+    def ends(file: IO[bytes]) -> Iterator[bytes]:
+        if window and not path.lower().endswith(COMPRESSED):
+            yield from file.readlines(window)
+            _seek_line(file, max(file.tell(), os.path.getsize(path) - window))
+        yield from lines_of(file)
 
     def header_and_titles(file: IO[bytes]) -> Iterator[bytes]:
         yield file.readline(MAX_RECORD_BYTES)
         undated = True
-        for line in lines_of(file) if reader.TITLE_MARK else ():
+        for line in ends(file) if reader.TITLE_MARK else ():
             # A title without a time takes that of the next record that has one.
             if (marked := reader.TITLE_MARK in line) or undated:
                 undated = marked or b'"timestamp"' not in line
                 yield line
 
     return (_read(reader, path, header_and_titles) or {}).get("title")
+
+
+def _seek_line(file: IO[bytes], offset: int) -> int:
+    """Goes to the first line that begins at `offset` or later."""
+    file.seek(max(0, offset - 1))
+    if offset:
+        file.readline(MAX_RECORD_BYTES)
+    return file.tell()
 
 
 def _read(

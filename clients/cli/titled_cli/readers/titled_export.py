@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from titled_cli.readers.fields import (
+    at,
     items,
     string,
 )
@@ -23,10 +24,16 @@ def claims(record: Json) -> bool:
 
 
 def sessions(source: Source) -> Iterator[Json]:
+    previous: Json = {}
     for record in source.records:
         if not claims(record):
             source.damaged.append("a record is not part of a titled export")
         elif record["titled"] != _VERSION:
             raise Unreadable(f"export version {record['titled']!r} needs a newer titled")
         else:
-            yield {"sessionId": string(record, "sessionId"), "events": items(record, "events")}
+            name, events = string(record, "sessionId"), items(record, "events")
+            # With one event of overlap, the daemon refuses to continue a different log.
+            continues = previous.get("sessionId") == name and events and at(events[0], "seq")
+            overlap = items(previous, "events")[-1:] if continues else []
+            yield {"sessionId": name, "events": overlap + events}
+            previous = record
