@@ -193,3 +193,17 @@ def test_a_provider_can_audit_its_own_call(daemon, asked):
     masked = {"headers": {"apiKey": "[redacted]"}}
     assert [event["data"] for event in daemon.events("s")[seq:]] == [request | masked, result]
     assert daemon.call("store/usage") == {"sessions": 2, "calls": 1, "failed": 0, **usage}
+
+
+def test_a_provider_can_borrow_the_prompt_and_the_reply_reader(daemon, asked):
+    dialogue = asked[1].params | {"template": "Name in {max_words} words: {user_msg}"}
+    prompt = daemon.call("sessionTitle/prompt", **dialogue)
+    assert prompt["messages"][0]["content"].startswith(f"Name in 7 words: {PROMPT}")
+    assert prompt["messageSeqs"] == [0, 2]
+
+    def read(content):
+        return daemon.call("sessionTitle/readReply", **dialogue, message={"content": content})
+
+    assert read('<think>Hm.</think>"Orders pagination"') == {"title": "Orders pagination"}
+    with refused("invalid_result"):
+        read("I'm sorry, but I can't help with that.")

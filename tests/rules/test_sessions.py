@@ -141,3 +141,22 @@ def test_a_rebuild_changes_nothing_in_a_sound_store(daemon):
     assert daemon.call("session/list") == before
     kinds = [params["value"]["kind"] for params in daemon.received("$/progress")]
     assert kinds == ["begin", "report", "end"]
+
+
+def test_projects_count_the_sessions_of_each_folder(daemon):
+    for time, (session, cwd) in enumerate(
+        zip("abcde", ["/x", None, "/y", "/x", "/z"], strict=True)
+    ):
+        daemon.call("session/import", sessionId=session, cwd=cwd, createdAt=time + 1)
+    daemon.call("session/delete", sessionId="e")
+
+    assert daemon.call("session/projects") == {
+        "projects": [
+            {"cwd": "/x", "sessions": 2, "activeAt": 4},
+            {"cwd": "/y", "sessions": 1, "activeAt": 3},
+            {"cwd": "", "sessions": 1, "activeAt": 2},
+        ],
+        "more": False,
+    }
+    assert daemon.call("session/projects", limit=2)["more"]
+    assert daemon.listed(cwd="") == ["b"]

@@ -37,9 +37,9 @@ class Change:
     def adds_messages(self) -> bool:
         return any(event.type in (events.PROMPT, events.REPLY) for event in self.events)
 
-    def create(self) -> None:
+    def create(self, time: int | None = None) -> None:
         if not self.after.exists:
-            self.after.exists, self.after.created_at = True, self.now
+            self.after.exists, self.after.created_at = True, time or self.now
 
     def erase(self) -> None:
         self.after = Session(generation=self.before.generation + 1)
@@ -60,7 +60,8 @@ class Change:
             if value is not None and value != getattr(self.after, field)
         }
         if changed:
-            self.log(events.META, to_builtins(events.MetaData(**changed)))
+            time = self.now if self.after.next_seq else self.after.created_at
+            self.log(events.META, to_builtins(events.MetaData(**changed)), time)
 
     def log_title(self, data: events.TitleData, started: Moment | None = None) -> Snapshot:
         self.add(Event(self.after.next_seq, self.now, events.TITLE, to_builtins(data), started))

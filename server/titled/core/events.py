@@ -7,6 +7,7 @@ from titled.protocol.params import TokenUsage
 
 PROMPT: Final = "user/message"
 REPLY: Final = "assistant/message"
+MESSAGE_ID: Final = "session/message-id"
 TITLE: Final = "session/title"
 META: Final = "session/meta"
 TOPIC: Final = "session/topic"
@@ -20,6 +21,14 @@ SYNCED: Final = "session/title-synced"
 class MessageData(Record):
     text: str
     id: Name | None = None
+    early: bool = False
+
+
+class MessageIdData(Record):
+    """The id that an early message turned out to have."""
+
+    id: Name
+    message_seq: Count
 
 
 class TitleData(Record):
@@ -55,6 +64,7 @@ class SyncedData(Record):
 SHAPES: Final[dict[str, type[Record]]] = {
     PROMPT: MessageData,
     REPLY: MessageData,
+    MESSAGE_ID: MessageIdData,
     TITLE: TitleData,
     META: MetaData,
     TOPIC: TopicData,

@@ -7,6 +7,7 @@ from titled.protocol.data import Event, HostTitle, Moment, Route, Snapshot
 from titled.text.greetings import is_greeting
 
 SYNCED_TITLES_KEPT = 20
+EARLY_MESSAGES_KEPT = 1000
 
 
 class Session(Struct, omit_defaults=True):
@@ -34,6 +35,7 @@ class Session(Struct, omit_defaults=True):
     settled: bool = False  # the topic needs no further attempt by a provider
     failures: int = 0
 
+    early: tuple[int, ...] = ()  # the messages that still wait for their id
     host_title: HostTitle | None = None  # as last imported
     synced: tuple[str, ...] = ()  # titles that we wrote into the host
 
@@ -65,6 +67,8 @@ class Session(Struct, omit_defaults=True):
         match event.type:
             case events.PROMPT | events.REPLY:
                 self._apply_message(event)
+            case events.MESSAGE_ID:
+                self.early = tuple(seq for seq in self.early if seq != event.data["messageSeq"])
             case events.TITLE:
                 self._apply_title(event)
             case events.META:
@@ -86,6 +90,8 @@ class Session(Struct, omit_defaults=True):
 
     def _apply_message(self, event: Event) -> None:
         self.last_message_at = max(self.last_message_at or 0, event.time)
+        if event.data.get("early"):
+            self.early = (*self.early, event.seq)[-EARLY_MESSAGES_KEPT:]
         if event.type == events.PROMPT:
             self.prompts += 1
             if self.first_prompt is None and not is_greeting(event.data["text"]):

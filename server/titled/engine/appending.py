@@ -47,9 +47,11 @@ async def import_session(engine: Engine, caller: Caller, params: ImportParams) -
         if change.before.deleted:
             return Appended([None] * len(said), None)
         parent = None if change.before.exists else params.parent_session_id
-        change.create()
+        change.create(params.created_at)
         change.log_meta(
-            events.MetaData(params.app, params.cwd, params.interactive, parent, params.route)
+            events.MetaData(
+                params.app, params.cwd or None, params.interactive, parent, params.route
+            )
         )
         seqs = await dialogue.log_new(engine.journal, change, said)
         if params.title:

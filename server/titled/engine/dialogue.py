@@ -1,10 +1,11 @@
 """Moves dialogue into a log, and reads back a bounded part of it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from titled.core import events
 from titled.core.change import Change
+from titled.engine import early
 from titled.engine.journal import Journal
 from titled.protocol.data import Message, Turn
 from titled.protocol.errors import RequestFailed
@@ -20,6 +21,7 @@ class Said(NamedTuple):
     text: str
     id: str | None
     time: int | None
+    early: bool
 
 
 class Dialogue(NamedTuple):
@@ -46,14 +48,21 @@ async def log_new(
     known: set[str] = set()
     if ids and change.before.next_seq:
         known = await journal.store.known_ids(change.session_id, ids)
+    if change.before.early:
+        new = [item for item in said if item and item.id and item.id not in known]
+        known |= await early.identify(journal.store, change, new)
+    any_early = any(item and item.early for item in said)
+    recent = await early.recent(journal.store, change) if any_early else []
     seqs: list[int | None] = []
     for item in said:
         if seqs:
             await journal.pace()
-        if item is None or item.id in known:
+        if item is None or item.id in known or (item.early and early.is_late(item, recent, change)):
             seqs.append(None)
             continue
-        data = {"text": item.text}
+        data: dict[str, Any] = {"text": item.text}
+        if item.early:
+            data["early"] = True
         if item.id:
             data["id"] = item.id
             known.add(item.id)
@@ -74,7 +83,8 @@ def _said(message: Message) -> Said | None:
         return None
     role, text = found
     time = None if message.time is None else int(message.time)
-    return Said(events.PROMPT if role == "user" else events.REPLY, text, message.id, time)
+    type = events.PROMPT if role == "user" else events.REPLY
+    return Said(type, text, message.id, time, message.early and not message.id)
 
 
 async def _turns(store: Store, change: Change, type: str, start: int, latest: int) -> list[Turn]:

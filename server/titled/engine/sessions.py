@@ -16,6 +16,8 @@ from titled.protocol.params import (
     EventsParams,
     ListParams,
     OpenParams,
+    Projects,
+    ProjectsParams,
     SessionPage,
     SessionParams,
 )
@@ -33,7 +35,7 @@ def open_session(
         change.create()
         if parent:
             await _inherit(engine.journal, change, parent)
-        change.log_meta(events.MetaData(params.app, params.cwd, params.interactive, parent))
+        change.log_meta(events.MetaData(params.app, params.cwd or None, params.interactive, parent))
         return change.after.title
 
     step = partial(engine.journal.update, params.session_id, decide, caller)
@@ -86,6 +88,14 @@ def list_sessions(engine: Engine, caller: Caller, params: ListParams) -> asyncio
         return SessionPage([_info(*row) for row in page.sessions], page.next_cursor)
 
     return caller.after_earlier_steps(read_page)
+
+
+def list_projects(engine: Engine, caller: Caller, params: ProjectsParams) -> asyncio.Task[Projects]:
+    async def read() -> Projects:
+        found = await engine.store.projects(params.limit + 1)
+        return Projects(found[: params.limit], more=len(found) > params.limit)
+
+    return caller.after_earlier_steps(read)
 
 
 def _info(session_id: str, session: Session) -> SessionInfo:

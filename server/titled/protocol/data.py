@@ -41,13 +41,17 @@ class Snapshot(Record):
 
 
 class Message(Record):
-    """A message as its host has it. `time` is in Unix milliseconds."""
+    """A message as its host has it. `time` is in Unix milliseconds.
+
+    An `early` one has no id yet, and is not logged again when it comes with one.
+    """
 
     role: str
     content: str | list[Any] | None = None
     id: Name | None = None
     synthetic: bool | None = None
     time: Annotated[float, Meta(ge=0, le=2**53)] | None = None
+    early: bool = False
 
 
 class Turn(Record):

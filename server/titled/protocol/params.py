@@ -15,6 +15,7 @@ from titled.protocol.data import (
     Route,
     SessionInfo,
     Snapshot,
+    Turn,
 )
 
 MAX_ID_BYTES = 512
@@ -90,6 +91,28 @@ class RecordSyncParams(SessionParams):
     run: Name | None = None
 
 
+class PromptParams(Record, kw_only=True):
+    """The dialogue as `sessionTitle/generate` gave it. `template` is as `model.promptTemplate`."""
+
+    messages: Annotated[list[Turn], Meta(min_length=1, max_length=1000)]
+    replies: Annotated[list[Turn], Meta(max_length=1000)] = []
+    template: Annotated[str, Meta(max_length=20_000)] | None = None
+
+
+class ModelPrompt(Record):
+    system: str
+    messages: list[dict[str, str]]
+    message_seqs: list[int]
+    max_tokens: int
+
+
+class ReadReplyParams(PromptParams, kw_only=True):
+    """What went into the prompt, and the model's answer as an OpenAI assistant message."""
+
+    message: dict[str, Any]
+    finish_reason: str | None = None
+
+
 class Recorded(Record):
     seq: int
 
@@ -129,6 +152,7 @@ class ImportParams(OpenParams):
     messages: list[Message] = []
     route: Route | None = None
     title: HostTitle | None = None
+    created_at: Count | None = None
 
 
 class RestoreParams(SessionParams):
@@ -154,7 +178,7 @@ class Events(Record):
 
 
 class ListParams(Record):
-    """Every filter that is given must hold."""
+    """Every filter that is given must hold. An empty `cwd` selects the sessions with no folder."""
 
     query: str | None = None
     app: Text | None = None
@@ -170,6 +194,23 @@ class ListParams(Record):
 class SessionPage(Record):
     sessions: list[SessionInfo]
     next_cursor: str | None = None
+
+
+class ProjectsParams(Record):
+    limit: Limit = 100
+
+
+class Project(Record):
+    """The sessions of one folder. An empty `cwd` stands for those with none."""
+
+    cwd: str
+    sessions: int
+    active_at: int
+
+
+class Projects(Record):
+    projects: list[Project]
+    more: bool
 
 
 class TitleChange(Record):
@@ -209,9 +250,12 @@ class CallerParams(Record):
 
 
 class Status(Record):
+    """`storeId` is drawn when a store is made, so it tells a new one in the same place."""
+
     version: str
     pid: int
     store: str
+    store_id: str
     resident: bool
     connections: int
     running_calls: int

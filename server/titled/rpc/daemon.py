@@ -55,6 +55,7 @@ class Daemon:
             __version__,
             os.getpid(),
             self.engine.store.location,
+            self.engine.store.id,
             self.resident,
             len(self.connections),
             self.running_calls,

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from titled.core.change import Change
 from titled.core.session import Session
 from titled.protocol.data import Event, Snapshot
-from titled.protocol.params import ListParams
+from titled.protocol.params import ListParams, Project
 
 
 class Conflict(Exception):
@@ -31,6 +31,8 @@ class Span(NamedTuple):
 class Store(Protocol):
     location: str
     """For people to read: it holds no password."""
+    id: str
+    """Drawn at random when the store was made."""
 
     def title(self, session_id: str) -> Snapshot | Awaitable[Snapshot | None] | None:
         """The latest committed title. An embedded store answers without waiting."""
@@ -52,6 +54,9 @@ class Store(Protocol):
 
     async def sessions(self, params: ListParams) -> Page:
         """Latest message first; within one millisecond, the one written last comes first."""
+
+    async def projects(self, limit: int) -> list[Project]:
+        """The listed sessions by folder, the folder with the latest message first."""
 
     async def heads(self, after_id: str, limit: int) -> list[tuple[str, Session]]:
         """Sessions in id order with what no log holds: generation, next seq and creation time.

@@ -9,6 +9,7 @@ from titled.core.change import Change
 from titled.core.session import Session
 from titled.protocol.data import Event, Snapshot
 from titled.protocol.errors import InvalidParams, RequestFailed
+from titled.store.base import Span
 from titled.text.search import phrases, words
 
 SEARCHED_TITLES = 1000  # the latest, of one session
@@ -27,12 +28,21 @@ def damaged(location: str, error: Exception) -> RequestFailed:
 
 
 def message_id(event: Event) -> str | None:
-    return event.data.get("id") if event.type in (events.PROMPT, events.REPLY) else None
+    has_one = event.type in (events.PROMPT, events.REPLY, events.MESSAGE_ID)
+    return event.data.get("id") if has_one else None
 
 
 def alters_search(change: Change) -> bool:
     return (
         change.retitles or change.reindex or change.after.first_prompt != change.before.first_prompt
+    )
+
+
+def searched_spans(session: Session) -> tuple[Span, Span]:
+    """The events that a session is found by: its latest titles and its first prompt."""
+    return (
+        Span(0, session.next_seq, SEARCHED_TITLES, events.TITLE, newest_first=True),
+        Span(session.first_prompt or 0, session.next_seq, 1, events.PROMPT),
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import apsw
 
 from titled.core import events
-from titled.protocol.params import ListParams
+from titled.protocol.params import ListParams, Project
 from titled.store import records
 from titled.store.base import Page, Span
 from titled.store.sqlite import log
@@ -48,6 +48,19 @@ def page(db: apsw.Connection, params: ListParams) -> Page:
     )
 
 
+def projects(db: apsw.Connection, limit: int) -> list[Project]:
+    rows = log.select(
+        db,
+        "SELECT cwd, count(*), max(active_at) FROM sessions WHERE cwd IS NOT NULL GROUP BY cwd",
+    )
+    found = [Project(*row) for row in rows]
+    total = db.execute("SELECT count(*) FROM sessions WHERE active_at IS NOT NULL").get
+    if homeless := total - sum(project.sessions for project in found):
+        for _, latest in page(db, ListParams(cwd="", limit=1)).sessions:
+            found.append(Project("", homeless, latest.active_at))
+    return sorted(found, key=lambda project: -project.active_at)[:limit]
+
+
 def index_is_behind(db: apsw.Connection, up_to: int) -> bool:
     return bool(db.execute("SELECT changed < ? FROM search_progress", (up_to,)).get)
 
@@ -82,7 +95,7 @@ def _filters(params: ListParams) -> list[tuple[str, list[Any]]]:
         (sql, [value])
         for sql, value in (
             ("app = ?", params.app),
-            ("cwd = ?", params.cwd),
+            ("cwd = ?" if params.cwd else "coalesce(cwd, '') = ?", params.cwd),
             ("sessions.id = ?", params.session_id),
             ("parent = ?", params.parent_session_id),
             ("active_at < ?", params.active_before),

@@ -8,6 +8,9 @@ APPLICATION_ID = int.from_bytes(b"titl")
 
 STEPS = (
     """
+    CREATE TABLE identity (id TEXT NOT NULL);
+    INSERT INTO identity VALUES (lower(hex(randomblob(16))));
+
     CREATE TABLE events (
         session    INTEGER NOT NULL,
         seq        INTEGER NOT NULL,

@@ -13,7 +13,7 @@ from titled.core.change import Change
 from titled.core.session import Session
 from titled.protocol.data import Event, Snapshot
 from titled.protocol.errors import RequestFailed
-from titled.protocol.params import ListParams
+from titled.protocol.params import ListParams, Project
 from titled.store import records
 from titled.store.base import Conflict, Page, Span
 from titled.store.sqlite import listing, log
@@ -27,6 +27,7 @@ INDEX_EVERY = 200  # changes; a search indexes whatever is left before it looks
 class SqliteStore:
     def __init__(self, database: Database) -> None:
         self.location = database.path
+        self.id: str = database.read(lambda db: db.execute("SELECT id FROM identity").get)
         self._database = database
         self._writer_number = random.getrandbits(62)
         self._seen_change = database.read(_latest_change)
@@ -85,10 +86,15 @@ class SqliteStore:
             is_behind = partial(listing.index_is_behind, up_to=self._database.read(_latest_change))
             while self._database.read(is_behind):
                 await self._index_some()
-        may_scan = params.query or params.id_prefix or (params.app and params.cwd)
+        may_scan = (
+            params.query or params.id_prefix or (params.app and params.cwd) or params.cwd == ""
+        )
         if may_scan or params.limit > INLINE_WEIGHT:
             return await self._database.read_slowly(query)
         return self._database.read(query)
+
+    async def projects(self, limit: int) -> list[Project]:
+        return await self._database.read_slowly(partial(listing.projects, limit=limit))
 
     async def heads(self, after_id: str, limit: int) -> list[tuple[str, Session]]:
         rows = self._database.read(
