@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import socket
 import statistics
 import subprocess
 import sys
@@ -117,9 +118,7 @@ class Client:
     def __init__(self, command, environ):
         self._ids = itertools.count()
         began = time.perf_counter()
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environ
-        )
+        self._input, self._output = self._open(command, environ)
         self.call("initialize", {"processId": None, "capabilities": {}})
         self.start_seconds = time.perf_counter() - began
 
@@ -157,6 +156,12 @@ class Client:
         self._write(self._frame("exit", None, is_request=False))
         self.process.communicate(timeout=60)
 
+    def _open(self, command, environ):
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environ
+        )
+        return self.process.stdin, self.process.stdout
+
     def _frame(self, method, params, is_request=True):
         message = {"jsonrpc": "2.0", "method": method}
         message |= {"id": next(self._ids)} if is_request else {}
@@ -165,11 +170,11 @@ class Client:
         return b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
 
     def _write(self, data):
-        self.process.stdin.write(data)
-        self.process.stdin.flush()
+        self._input.write(data)
+        self._input.flush()
 
     def _result(self):
-        output = self.process.stdout
+        output = self._output
         while True:
             length = int(output.readline().partition(b":")[2])
             output.readline()
@@ -178,3 +183,13 @@ class Client:
                 raise RuntimeError(message["error"])
             if "id" in message:
                 return message["result"]
+
+
+class SocketClient(Client):
+    """Attaches to a resident titled, given the path of its socket."""
+
+    def _open(self, path, environ):
+        with socket.socket(socket.AF_UNIX) as link:
+            link.connect(str(path))
+            link.sendall(self._frame("server/caller", {"environ": environ}, is_request=False))
+            return link.makefile("wb"), link.makefile("rb")
