@@ -75,6 +75,7 @@ class Database:
             raise self.failure(error) from error
 
     async def read_slowly(self, query: Query[T]) -> T:
+        await asyncio.sleep(0)  # a store in memory has no thread, and must still let others run
         try:
             return await self._run(self._read_thread, query, self._slow_reader)
         except FAILURES as error:
@@ -129,7 +130,7 @@ class Database:
         try:
             erases = any(job.erases for job in jobs)
             heavy = erases or sum(job.weight for job in jobs) > INLINE_WEIGHT
-            results = await self._patiently(lambda db: _transaction(db, jobs), heavy)
+            results = await self._transact(jobs, heavy)
             if erases:
                 await self._patiently(_empty_wal, in_thread=True)
         except Exception as error:
@@ -141,6 +142,17 @@ class Database:
             for job, result in zip(jobs, results, strict=True):
                 if not job.done.cancelled():
                     job.done.set_result(result)
+
+    async def _transact(self, jobs: list[Job], heavy: bool) -> list[Any]:
+        await self._patiently(lambda db: db.execute("BEGIN IMMEDIATE"), in_thread=False)
+        try:
+            results = await self._patiently(lambda db: [job.run(db) for job in jobs], heavy)
+            # Only a lone small write waits for the disk on the loop; a batch can afford the hop.
+            await self._patiently(lambda db: db.execute("COMMIT"), heavy or len(jobs) > 1)
+        finally:
+            if self._writer.in_transaction:
+                self._writer.execute("ROLLBACK")
+        return results
 
     async def _patiently(self, query: Query[T], in_thread: bool) -> T:
         """Waits for other processes' locks on the event loop, where SQLite would block it."""
@@ -156,21 +168,9 @@ class Database:
                 await asyncio.sleep(random.uniform(0.001, 0.003))
 
     async def _run(self, thread: ThreadPoolExecutor, query: Query[T], db: apsw.Connection) -> T:
-        if self.path == MEMORY:  # its only connection belongs to the event loop
-            await asyncio.sleep(0)
+        if self.path == MEMORY:  # one connection: no read may fall inside its transactions
             return query(db)
         return await asyncio.wrap_future(thread.submit(query, db))
-
-
-def _transaction(db: apsw.Connection, jobs: list[Job]) -> list[Any]:
-    db.execute("BEGIN IMMEDIATE")
-    try:
-        results = [job.run(db) for job in jobs]
-        db.execute("COMMIT")
-    finally:
-        if db.in_transaction:
-            db.execute("ROLLBACK")
-    return results
 
 
 def _empty_wal(db: apsw.Connection) -> None:

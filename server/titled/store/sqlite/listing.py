@@ -5,10 +5,9 @@ from typing import Any
 
 import apsw
 
-from titled.core import events
 from titled.protocol.params import ListParams, Project
 from titled.store import records
-from titled.store.base import Page, Span
+from titled.store.base import Page
 from titled.store.sqlite import log
 
 # With more matches than this, walking the sessions in list order fills a page sooner than sorting.
@@ -70,9 +69,7 @@ def index_some(db: apsw.Connection) -> None:
     deadline = time.monotonic() + INDEXING_SECONDS
     rows = log.select(db, f"SELECT key, id, state, changed {_UNINDEXED} ORDER BY changed LIMIT 500")
     for key, session_id, state, changed in rows:
-        session = records.decode_session(state)
-        titles = Span(0, session.next_seq, records.SEARCHED_TITLES, events.TITLE, newest_first=True)
-        prompt = Span(session.first_prompt or 0, session.next_seq, 1, events.PROMPT)
+        titles, prompt = records.searched_spans(records.decode_session(state))
         found = log.events(db, session_id, titles) + log.events(db, session_id, prompt)
         if found:
             words = records.searchable(found)
@@ -97,7 +94,7 @@ def _filters(params: ListParams) -> list[tuple[str, list[Any]]]:
             ("app = ?", params.app),
             ("cwd = ?" if params.cwd else "coalesce(cwd, '') = ?", params.cwd),
             ("sessions.id = ?", params.session_id),
-            ("parent = ?", params.parent_session_id),
+            ("sessions.parent = ?", params.parent_session_id),
             ("active_at < ?", params.active_before),
         )
         if value is not None
