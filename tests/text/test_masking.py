@@ -38,6 +38,7 @@ def test_a_vendor_token_needs_no_label(token, context):
         "password is «FAKE-hunter-0000»",
         "My password is «swordfish» and it is refused",
         "the password is «swordfish».",
+        "the\u00a0password\u00a0is\u00a0«hunter2»\u00a0here",
         "the wifi password for the office is «Tr0ub4dor&3», help",
         "I changed the password to «hunter22» yesterday",
         "log in with password «hunter22» on staging",

@@ -15,7 +15,7 @@ def mask(text: str) -> str:
 
 def _mask_once(text: str) -> str:
     # U+0130 is the one character that grows when lowered, which would shift every offset.
-    lowered = text.replace("İ", "I").lower()
+    lowered = text.replace("İ", "I").replace("\N{NO-BREAK SPACE}", " ").lower()
     spans = shaped.find(text, lowered) + labelled.find(text, lowered)
     if not spans:
         return text

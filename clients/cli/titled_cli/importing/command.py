@@ -48,11 +48,11 @@ def run(args: Namespace) -> int:
     places = [*dict.fromkeys(map(scan.resolved, args.paths))] or [AGENT_FOLDERS]
     with connect(store) as daemon, closing(_locked_notes(store)) as notes:
         status = daemon.call("server/status")
-        notes.belong_to(status.get("storeId", ""))
+        notes.belong_to(status["storeId"])
         is_first = not notes.mark(_EXPLAINED)
         notes.add_places(place for place in places if _can_return_to(place))
         candidates = [*_candidates(places, report, agents_only=False)]
-        Importer(daemon, notes, report).run(_with_progress(candidates, args.json))
+        _run_with_progress(Importer(daemon, notes, report), candidates, report, args.json)
         if is_first and report.sessions:
             _explain_store(status["store"])
             notes.set_mark(_EXPLAINED, "yes")
@@ -76,7 +76,7 @@ def _catch_up(store: str) -> None:
     with closing(Notes(notes_path(store), wait_seconds=0)) as notes, connect(store) as daemon:
         if hasattr(os, "nice"):
             os.nice(10)  # after connecting, or a daemon that this starts would inherit it
-        if notes.belong_to(daemon.call("server/status").get("storeId", "")):
+        if notes.belong_to(daemon.call("server/status")["storeId"]):
             report = Report()
             candidates = _candidates(notes.places(), report, agents_only=True)
             Importer(daemon, notes, report).run(candidates)
@@ -94,17 +94,25 @@ def _candidates(places: list[str], report: Report, agents_only: bool) -> Iterato
     yield from scan.of_paths(paths, report, formats.AGENTS if agents_only else formats.READERS)
 
 
-def _with_progress(candidates: list[scan.Candidate], as_json: bool) -> Iterator[scan.Candidate]:
-    due = time.monotonic() + PROGRESS_SECONDS
-    with Progress("Importing files", len(candidates)) as progress:
+def _run_with_progress(
+    importer: Importer, candidates: list[scan.Candidate], report: Report, as_json: bool
+) -> None:
+    def counted(progress: Progress) -> Iterator[scan.Candidate]:
+        due = time.monotonic() + PROGRESS_SECONDS
         for candidate in candidates:
             if as_json and not sys.stderr.isatty() and time.monotonic() > due:
-                output.note(
-                    json.dumps({"progress": {"done": progress.done, "total": progress.total}})
-                )
+                counts = {"done": progress.done, "total": progress.total}
+                output.note(json.dumps({"progress": counts}))
                 due = time.monotonic() + PROGRESS_SECONDS
             yield candidate
             progress.advance()
+
+    if len(candidates) == 1:  # an export, whose number of sessions is not known until its end
+        with Progress("Importing sessions") as bar:
+            importer.run(candidates, lambda: bar.advance(len(report.sessions) - bar.done))
+    else:
+        with Progress("Importing files", len(candidates)) as bar:
+            importer.run(counted(bar))
 
 
 def _explain_store(store: str) -> None:

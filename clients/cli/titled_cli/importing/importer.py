@@ -7,7 +7,7 @@ import sys
 import time
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import zstandard
@@ -67,7 +67,9 @@ class Importer:
         self._daemon, self._notes, self._report = daemon, notes, report
         self._started = time.time() * 1000
 
-    def run(self, candidates: Iterable[Candidate]) -> None:
+    def run(
+        self, candidates: Iterable[Candidate], on_answer: Callable[[], None] | None = None
+    ) -> None:
         requests = (request for found in candidates for request in self._requests(_File(found)))
         for (file, name), answer in self._daemon.pipeline(requests):
             if not isinstance(answer, RpcError):
@@ -80,6 +82,8 @@ class Importer:
                 file.refused.add(name)
                 self._fail(file, file.path, f"session {name}: {answer}")
             self._settle(file)
+            if on_answer:
+                on_answer()
 
     def _is_news(self, answer: dict[str, Any]) -> bool:
         retitled = answer["title"] and answer["title"]["updatedAt"] >= self._started

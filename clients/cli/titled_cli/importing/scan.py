@@ -31,7 +31,7 @@ def of_agents(environ: Mapping[str, str], report: Report) -> Iterator[Candidate]
         except OSError as error:
             report.fail(error.filename, error)
             continue
-        for place in map(os.path.realpath, filter(os.path.exists, places)):
+        for place in map(os.path.abspath, filter(os.path.exists, places)):
             found = _walk(place, suffixes, report) if os.path.isdir(place) else [place]
             yield from (Candidate(path, [agent]) for path in found)
 

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from titled_cli.readers.fields import Json
     from titled_cli.readers.source import Source
 
-_SECONDS = 1000
-
 
 def claims(record: Json) -> bool:
     return isinstance(record.get("mapping"), dict) and bool({"title", "current_node"} & {*record})
@@ -36,18 +34,18 @@ def sessions(source: Source) -> Iterator[Json]:
             inner = set(parents.values())
             leaves = [name for name in reversed(nodes) if name not in inner]
             leaf = max(leaves, key=lambda name: _time(nodes[name]) or 0, default="")
-        text, updated = string(chat, "title"), millis(chat.get("update_time"), _SECONDS)
+        text, updated = string(chat, "title"), millis(chat.get("update_time"))
         yield session(
             "chatgpt",
             string(chat, "conversation_id") or string(chat, "id"),
             (_message(name, nodes[name]) for name in branch(leaf, parents)),
             title=None if keyword(text) == "new chat" else host_title(text, updated),
-            createdAt=millis(chat.get("create_time"), _SECONDS),
+            createdAt=millis(chat.get("create_time")),
         )
 
 
 def _time(node: object) -> int | None:
-    return millis(at(node, "message", "create_time"), _SECONDS)
+    return millis(at(node, "message", "create_time"))
 
 
 def _message(name: str, node: object) -> Json | None:

@@ -37,11 +37,8 @@ def claims(record: Json) -> bool:
 
 def sessions(source: Source) -> Iterator[Json]:
     header = next(filter(claims, source.records), {})
-    if keyword(header, "origin") == "subagent" or header.get("delegationDepth") not in (
-        None,
-        0,
-        "0",
-    ):
+    depth = header.get("delegationDepth")
+    if keyword(header, "origin") == "subagent" or (isinstance(depth, int) and depth > 0):
         return
     messages, title = [], None
     for record in source.records:

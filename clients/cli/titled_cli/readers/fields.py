@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 _TEXT_BLOCKS = ("", "text", "input_text", "output_text", "audio_transcription")
-_LAST_MILLISECOND = 253_402_300_800_000  # the year 9999
+_LAST_SECOND = 10**11  # the year 5138; as milliseconds, 1973
 _MAX_ID = 200
 
 
@@ -40,16 +40,17 @@ def keyword(value: Any, *keys: str) -> str:
     return unicodedata.normalize("NFKC", string(value, *keys)).strip(" .").lower()
 
 
-def millis(value: Any, unit: int = 1) -> int | None:
-    """Unix milliseconds from an ISO time (UTC unless it says) or a count of `unit` milliseconds."""
+def millis(value: Any) -> int | None:
+    """Unix milliseconds, from an ISO time (UTC unless it says), seconds or milliseconds."""
     try:
         if isinstance(value, str) and "-" in value:
             moment = datetime.fromisoformat(value.strip())
-            value, unit = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), 1000
-        time = round(float(value) * unit)
+            value = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        number = float(value)
+        time = round(number * 1000 if number < _LAST_SECOND else number)
     except (TypeError, ValueError, OverflowError):
         return None
-    return time if 0 < time < _LAST_MILLISECOND else None
+    return time if 0 < time < _LAST_SECOND * 1000 else None
 
 
 def texts(content: Any) -> list[str]:
