@@ -57,7 +57,7 @@ def main() -> int:
     if hasattr(module, "main"):
         return int(module.main(argv))
     try:
-        status = module.run(parser_for(name).parse_args(argv))
+        status = module.run(_parse(parser_for(name), argv))
         sys.stdout.flush()
         return status or 0
     except BrokenPipeError:
@@ -94,6 +94,24 @@ def overview() -> argparse.ArgumentParser:
 
 def _module(name: str) -> ModuleType:
     return import_module(f"titled_cli.{COMMANDS[name][0]}")
+
+
+def _parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+    """Options may stand anywhere before `--`, and all that follows it is text."""
+    if any(action.nargs == argparse.REMAINDER for action in parser._actions):
+        return parser.parse_args(argv)
+    if "--" in argv:
+        # parse_intermixed_args mistakes it for options, so hide it behind what argv cannot hold.
+        end = argv.index("--")
+        argv = argv[:end] + ["\0" * text.startswith("-") + text for text in argv[end + 1 :]]
+    args = parser.parse_intermixed_args(argv)
+    return argparse.Namespace(**{name: _unhidden(value) for name, value in vars(args).items()})
+
+
+def _unhidden(value: object) -> object:
+    if isinstance(value, list):
+        return [*map(_unhidden, value)]
+    return value.removeprefix("\0") if isinstance(value, str) else value
 
 
 def _split(argv: list[str]) -> tuple[str, list[str]]:

@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError
 
 
@@ -17,10 +18,22 @@ def add_yes(parser: ArgumentParser) -> None:
 
 def add_session(parser: ArgumentParser, nargs: str | None = None) -> None:
     explained = "a session's id, or a unique start of it"
-    if nargs:
-        parser.add_argument("id", metavar="ID", type=not_empty, nargs=nargs, help=explained)
-    else:
-        parser.add_argument("id", metavar="ID", type=not_empty, help=explained)
+    parser.add_argument("id", metavar="ID", type=not_empty, nargs=nargs, help=explained)
+
+
+def add_filters(parser: ArgumentParser) -> None:
+    parser.add_argument("--app", type=not_empty, help="only sessions of this app, such as codex")
+    parser.add_argument("--cwd", metavar="DIR", type=folder, help="only sessions in this folder")
+
+
+def add_require_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--require-model", action="store_true", help="fail if no model is named in the settings"
+    )
+
+
+def folder(text: str) -> str:
+    return os.path.abspath(not_empty(text))
 
 
 def not_empty(text: str) -> str:

@@ -41,12 +41,18 @@ def listed(daemon: Connection, limit: int = PAGE, **filters: Any) -> Iterator[Js
 
 
 def events(daemon: Connection, session_id: str, type: str | None = None) -> Iterator[Json]:
-    after = -1
+    for page in event_pages(daemon, session_id, type):
+        yield from page
+
+
+def event_pages(
+    daemon: Connection, session_id: str, type: str | None = None, after: int = -1
+) -> Iterator[list[Json]]:
     while True:
         page = daemon.call(
             "session/events", sessionId=session_id, afterSeq=after, limit=PAGE, type=type
         )
-        yield from page["events"]
+        yield page["events"]
         if not page["more"]:
             return
         after = page["events"][-1]["seq"]

@@ -1,0 +1,22 @@
+from argparse import ArgumentParser, Namespace
+
+from titled_cli import launching, options, output, sessions
+from titled_cli.connection import connect
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_session(parser)
+    parser.add_argument("--print", action="store_true", help="print the command and run nothing")
+    options.add_json(parser)
+    options.add_store(parser)
+
+
+def run(args: Namespace) -> None:
+    with connect(args.store) as daemon:
+        launch = launching.plan(sessions.find(daemon, args.id))
+    if args.json:
+        output.print_json(launch._asdict())
+    elif args.print:
+        print(output.safe(launch.for_a_shell()))
+    else:
+        launching.hand_over(launch)

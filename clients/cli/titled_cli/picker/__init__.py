@@ -1,0 +1,1 @@
+"""`titled pick`: `browser` holds the state, `views` draws it, and `app` takes the keys."""
