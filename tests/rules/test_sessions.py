@@ -97,6 +97,8 @@ def test_events_come_in_pages(daemon):
     assert [event["seq"] for event in first["events"] + rest["events"]] == list(range(150))
     titles = daemon.call("session/events", sessionId="s", type="session/title")["events"]
     assert [event["seq"] for event in titles] == [149]
+    newest = daemon.call("session/events", sessionId="s", limit=2, newestFirst=True)["events"]
+    assert [event["seq"] for event in newest] == [149, 148]
     with refused(-32602, naming="limit"):
         daemon.call("session/events", sessionId="s", limit=1001)
 

@@ -12,11 +12,15 @@ from titled.engine.engine import Engine, in_turn
 from titled.protocol.data import Cadence
 from titled.protocol.errors import RequestFailed
 from titled.protocol.params import (
+    ModelPrompt,
+    PromptParams,
+    ReadReplyParams,
     Recorded,
     RecordRequestParams,
     RecordResultParams,
     RecordSyncParams,
     SessionParams,
+    Suggestion,
 )
 from titled.text.masking import mask
 from titled.text.titles import normalise
@@ -42,6 +46,18 @@ def unregister(engine: Engine, caller: Caller, provider: ClientProvider) -> asyn
             caller.registered = None
 
     return asyncio.create_task(release())
+
+
+def lend_prompt(engine: Engine, caller: Caller, params: PromptParams) -> ModelPrompt:
+    from titled.providers import lending  # loads the model provider, which most never need
+
+    return lending.prompt(params, caller.settings)
+
+
+def read_reply(engine: Engine, caller: Caller, params: ReadReplyParams) -> Suggestion:
+    from titled.providers import lending
+
+    return lending.read_reply(params, caller.settings)
 
 
 def record_request(

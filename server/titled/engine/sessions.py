@@ -70,7 +70,9 @@ async def delete(engine: Engine, caller: Caller, params: SessionParams) -> None:
 @in_turn
 async def read_events(engine: Engine, caller: Caller, params: EventsParams) -> Events:
     session = require(params.session_id, await engine.store.load(params.session_id))
-    span = Span(params.after_seq + 1, session.next_seq, params.limit + 1, params.type)
+    span = Span(
+        params.after_seq + 1, session.next_seq, params.limit + 1, params.type, params.newest_first
+    )
     found = await engine.store.events(params.session_id, span)
     page: list[Event] = []
     size = 0

@@ -170,6 +170,7 @@ class EventsParams(SessionParams):
     after_seq: Annotated[int, Meta(ge=-1, le=2**53)] = -1
     limit: Limit = 100
     type: Name | None = None
+    newest_first: bool = False
 
 
 class Events(Record):

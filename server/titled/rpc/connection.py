@@ -11,7 +11,7 @@ from lsprotocol import types as lsp
 from pygls.server import JsonRPCServer
 
 from titled import __version__, config
-from titled.engine import appending, assisting, providing, sessions, titles, upkeep
+from titled.engine import appending, providing, sessions, titles, upkeep
 from titled.engine.caller import Caller
 from titled.engine.engine import Engine
 from titled.protocol import errors, methods
@@ -35,8 +35,8 @@ ENGINE_METHODS: dict[str, Callable[[Engine, Caller, Any], Any]] = {
     "sessionTitle/history": titles.history,
     "sessionTitle/suggest": titles.suggest,
     "sessionTitle/watch": titles.watch,
-    "sessionTitle/prompt": assisting.prompt,
-    "sessionTitle/readReply": assisting.read_reply,
+    "sessionTitle/prompt": providing.lend_prompt,
+    "sessionTitle/readReply": providing.read_reply,
     "sessionTitle/recordResult": providing.record_result,
     "sessionTitle/recordSync": providing.record_sync,
     "session/append": appending.append,
