@@ -1,9 +1,10 @@
-"""What the Python clients add to a `get` over a raw pipe. Run: python tests/bench/python_client.py
+"""What the Python clients add to a `get` over a raw pipe, and the middleware to an agent's step.
 
-The three take turns in short rounds, so that a busy machine weighs on all alike.
+The pipe and the two clients take turns in short rounds, so that a busy machine weighs on all alike.
 """
 
 import asyncio
+import itertools
 import json
 import statistics
 import subprocess
@@ -73,9 +74,46 @@ async def measure(env):
     return {name: statistics.median(seconds) * 1e6 for name, seconds in times.items()}
 
 
+def measure_middleware(env):
+    """Times the middleware's hook inside a real graph."""
+    from langchain.agents import create_agent
+    from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+    from langgraph.checkpoint.memory import InMemorySaver
+
+    from titled_client.langchain import TitleMiddleware
+
+    times = []
+
+    class Timed(TitleMiddleware):
+        def after_model(self, state, runtime):
+            start = time.perf_counter()
+            update = super().after_model(state, runtime)
+            times.append(time.perf_counter() - start)
+            return update
+
+    middleware = Timed(env=env, wait=60)
+    model = GenericFakeChatModel(messages=itertools.repeat("It waits for the redirect. " * 20))
+    agent = create_agent(model, middleware=[middleware], checkpointer=InMemorySaver())
+    turn = [("assistant", "It reads the cookie early. " * 20), ("user", "Fix the login test")]
+
+    def step(thread_id, turns):
+        config = {"configurable": {"thread_id": thread_id}}
+        assert agent.invoke({"messages": turn * turns}, config)["title"]
+        return times[-1] * 1000
+
+    step("warm", 1)
+    for turns, repeats in [(1, 50), (100, 10), (1000, 3)]:
+        threads = [f"{turns}-{n}" for n in range(repeats)]
+        first = statistics.median(step(thread, turns) for thread in threads)
+        later = statistics.median(step(thread, 1) for thread in threads)
+        print(f"middleware, {turns} turns: first step {first:.1f} ms, later {later:.1f} ms")
+    middleware.close()
+
+
 def main():
     with tempfile.TemporaryDirectory() as home:
         medians = asyncio.run(measure({"HOME": home}))
+        measure_middleware({"HOME": home})
     floor = medians.pop("raw pipe")
     print(f"raw pipe: median {floor:.0f} us of {ROUNDS * CALLS} calls")
     for name, median in medians.items():

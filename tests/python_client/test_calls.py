@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cli.running import running
 from harness import DEADLINE, TITLED, assistant, user
 from titled.protocol.methods import TO_SERVER
 from titled_client import (
@@ -156,11 +157,15 @@ async def test_the_async_client_delivers_every_change_before_it_closes(store):
     assert heard == [first.title, "Mine", None]
 
 
-def test_any_command_can_be_the_daemon(store):
-    with Client(command=[TITLED, "serve"], store=store, settings={"maxWords": 2}) as client:
-        title = client.append("s", [user("Migrate the billing database to Postgres")]).title
-        assert len(title.title.split()) <= 2
-        assert client.settings().file.endswith("config.toml")
+def test_clients_share_the_resident_daemon_through_titled_connect(home, store):
+    with running(home, store) as titled:
+        options = {"command": [TITLED, "connect"], "env": titled.environ}
+        with Client(**options, settings={"maxWords": 2}) as first:
+            title = first.append("s", [user("Migrate the billing database to Postgres")]).title
+            assert len(title.title.split()) <= 2
+            pid = first.status().pid
+        with Client(**options) as second:
+            assert (second.get("s"), second.status().pid) == (title, pid)
 
 
 def test_the_demo_ignores_the_users_settings_and_store(home):

@@ -16,7 +16,7 @@ from titled.protocol.data import Cadence, GenerateResult
 from titled.protocol.params import InitializeParams, RegisterParams, TitleChange
 from titled_client import provider, wire
 from titled_client.calls import Calls
-from titled_client.process import DaemonError, Options, Process, log
+from titled_client.process import DaemonError, Options, Process, check_options, log
 from titled_client.provider import Provider
 
 START_SECONDS = 30
@@ -29,8 +29,7 @@ class AsyncClient(Calls):
     """Use it in `async with`, or between `start` and `close`, on one event loop."""
 
     def __init__(self, **options: Unpack[Options]) -> None:
-        if unknown := options.keys() - Options.__optional_keys__:
-            raise TypeError(f"unknown option `{min(unknown)}`")
+        check_options(options)
         self._options = options
         self._process: Process | None = None
         self._unusable: str | None = "the client has not been started"

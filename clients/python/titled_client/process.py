@@ -31,6 +31,13 @@ class Options(TypedDict, total=False):
     start_timeout: float
 
 
+def check_options(options: Options) -> None:
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unknown option `{min(unknown)}`")
+    if isinstance(options.get("command"), str):
+        raise TypeError("`command` is a list of arguments, such as ['titled', 'connect']")
+
+
 class Process(asyncio.SubprocessProtocol):
     """Calls `on_end` once, with the reason, however the process or its output comes to an end."""
 
@@ -51,8 +58,6 @@ class Process(asyncio.SubprocessProtocol):
             # Not as an argument, where `ps` would show a database's password.
             environ["TITLED_STORE"] = os.fspath(store)
         command = options.get("command")
-        if isinstance(command, str):
-            raise TypeError("`command` is a list of arguments, such as ['titled', 'connect']")
         if not command:
             # Both -P and this keep the working directory's modules out of the daemon.
             folders = environ.get("PYTHONPATH", "").split(os.pathsep)
