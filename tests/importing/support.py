@@ -1,8 +1,5 @@
 import json
-import subprocess
 from pathlib import Path
-
-from harness import DEADLINE, TITLED, clean_environ
 
 SAMPLES = Path(__file__).parents[1] / "fixtures" / "transcripts"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
@@ -33,23 +30,9 @@ def logged_prompts(daemon, session):
     return [event["data"]["text"] for event in daemon.events(session, "user/message")]
 
 
-class Importing:
-    def __init__(self, home, store):
-        self.environ = clean_environ(home, TITLED_STORE=str(store))
-
-    def run(self, *arguments, **options):
-        return subprocess.run(
-            [TITLED, *map(str, arguments)],
-            env=self.environ,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=DEADLINE,
-            **options,
-        )
-
-    def imports(self, *paths, **options):
-        done = self.run("import", "--json", *paths, **options)
-        assert done.stdout, done.stderr
-        summary = json.loads(done.stdout)
-        assert done.returncode == bool(summary["failed"])
-        return summary
+def imports(titled, *paths, **options):
+    """The summary of an import, whose exit status must agree with it."""
+    done = titled("import", "--json", *paths, status=None, **options)
+    summary = json.loads(done.stdout)
+    assert done.returncode == bool(summary["failed"])
+    return summary

@@ -13,7 +13,7 @@ from titled.text.shaped import Span
 # For each needle, the labels that start with it. Patterns that open with a literal scan fastest.
 _PASSWORDS = {
     "pass": r"pass(?:[ _-]?(?:word|phrase)|wd|wort|code|e(?<=de.passe)|(?<![a-z]pass))",
-    "pwd": r"pwd",
+    "pw": r"pw(?:d|(?<![a-z]pw))",
 }
 _KEYS = {
     "secret": r"secret(?:[_-]?value)?",
@@ -69,14 +69,15 @@ _NO_SECRET = r"""(?ix)
   | \[redacted\] | (?:[\w-]{0,12}[-_])?[*x•.…_-]{3,}$ | (?:your|insert|enter|replace)[ _-][a-z _-]+$
   | \(?[~.]?/\w+/ | https?:// | --?[a-z]+[a-z-](?:=|$)                    # a path, a link, a flag
   | (?:sha|md|aes|rsa|[hre]s|base|utf|argon|pbkdf|oauth|ed|v)-?\d[\d.]*(?:id|-?[a-z]{3})?$
-  | \d+-(?:\d\d?|bit|digits?|char\w*)$"""
+  | 2fa\b | \d+-(?:\d\d?|bit|digits?|char\w*)$"""
 _CODE = r"""(?x) [!&*@]?(?:
     [a-z_$][A-Za-z_$]*+[(\[]
   | [A-Za-z_$][\w$]*+(?:[(\[](?:$|["'$]|[A-Za-z_.]*+[)\]][.;,)]*$)|\.\w+\()
   | [A-Za-z_$]++(?:(?:[?!]?\.|->|::)[A-Za-z_$]\w*+)++(?:!?$|[(\[])
-  | \w+(?:\.\w+)+[(\[] | [(\[](?:[A-Za-z'"\])]|$)
-  # A variable named for what it holds.
-  | (?:[a-z]++\d{0,2}_)*+(?:pass(?:word|wd)?|pwd?|token|key|hash)$
+  | \w+(?:\.\w+)+[(\[] | [(\[](?:[A-Za-z'"\])]|$) )"""
+# A variable that is named for what it holds.
+_VARIABLE = r"""(?x) (?:
+    (?:[a-z]++\d{0,2}_)*+(?:pass(?:word|wd)?|pwd?|token|key|hash)$
   | (?:[A-Za-z]++\d{0,2}_)++(?i:pass(?:word|wd)?|secret|token|key)$
   | [a-z]+\d{0,2}(?:[A-Z][a-z]+)*(?:Pass(?:word)?|Pwd|Secret|Token|Key|Hash)$
   | (?:password|token)(?:_[a-z]+|[A-Z][a-z]+)$ )"""
@@ -102,6 +103,11 @@ class _Candidate(NamedTuple):
             return True
         in_url = re.search(r"[?&]\w*$", self.before)
         return self.link["assign"] == "=" and bool(self.label.isupper() or in_url)
+
+    @property
+    def is_variable(self) -> bool:
+        may_be = self.link["assign"] and not self.is_literal
+        return bool(may_be and re.match(_VARIABLE, self.value))
 
 
 def find(text: str, lowered: str) -> list[Span]:
@@ -136,7 +142,8 @@ def _values_of(needle: str, text: str, lowered: str) -> Iterator[Span]:
         label = text[found.start() : found.start("link")]
         if found["tag"] and not (text.startswith("</", end) and not before.endswith("/")):
             continue
-        if is_secret(_Candidate(before, label, found, value, text[end : end + 8])):
+        candidate = _Candidate(before, label, found, value, text[end : end + 8])
+        if not candidate.is_variable and is_secret(candidate):
             if found["bare"] and len(found["bare"]) == _SAMPLE and end > found.end("bare") - 8:
                 end = _run_end(text, end)
             position = end
@@ -170,7 +177,7 @@ def _is_password(candidate: _Candidate) -> bool:
     if link["assign"] == "=" or label.isupper() or not value[1:].islower():
         return True
     # A plain word is a password if it ends its clause and does not describe one.
-    ends_clause = re.match(r"[.,;!]?(?:\n|$)|[.,;] | and | but |[^\x00-\x7f]", after)
+    ends_clause = re.match(r"[.,;!]?(?:\n|$)|[.,;] | and | but | please|[^\x00-\x7f]", after)
     return bool(ends_clause) and not value.endswith(_ORDINARY_ENDINGS)
 
 
@@ -197,4 +204,6 @@ def _looks_random(value: str, length: int) -> bool:
         return False
     if re.search(r"\d", value):
         return True
+    if value.isalpha() and (value.islower() or value.isupper()):
+        return len(value) >= max(length + 8, 16)  # longer than ordinary words
     return len(value) >= 20 and sum(map(str.isupper, value)) * 3 > len(value) and "_" not in value

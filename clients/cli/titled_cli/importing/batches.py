@@ -1,9 +1,8 @@
 """One session as requests of a modest size."""
 
 from collections.abc import Iterator
-from typing import Any
 
-Json = dict[str, Any]
+from titled_cli.readers.fields import Json
 
 MAX_MESSAGES = 1000
 MAX_CHARACTERS = 256 * 1024

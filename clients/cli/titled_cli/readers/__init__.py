@@ -5,5 +5,5 @@ A reader of a running agent's files also has `APP` and `folders(environ)`, and o
 depend on other files has `beside(path)`, which changes when they do. Readers of JSONL logs
 have `HAS_HEADER` and `TITLE_MARK`, for `source.tail` and `source.current_title`.
 
-Hooks import these modules on every prompt, so they load nothing heavy, not even `typing`.
+Hooks import these modules on every prompt, so they load nothing heavy.
 """

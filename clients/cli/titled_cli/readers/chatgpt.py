@@ -1,8 +1,9 @@
 """ChatGPT's data export: conversations whose edits and regenerations form a tree."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from titled_cli.readers.fields import (
+    Json,
     at,
     branch,
     host_title,
@@ -12,13 +13,7 @@ from titled_cli.readers.fields import (
     session,
     string,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from titled_cli.readers.fields import Json
-    from titled_cli.readers.source import Source
+from titled_cli.readers.source import Source
 
 
 def claims(record: Json) -> bool:

@@ -1,8 +1,9 @@
 """Claude.ai's data export: conversations that are flat lists or, when newer, trees."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from titled_cli.readers.fields import (
+    Json,
     branch,
     host_title,
     items,
@@ -13,13 +14,7 @@ from titled_cli.readers.fields import (
     string,
     texts,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from titled_cli.readers.fields import Json
-    from titled_cli.readers.source import Source
+from titled_cli.readers.source import Source
 
 _ROLES = {"human": "user", "assistant": "assistant"}
 

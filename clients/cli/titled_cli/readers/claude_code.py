@@ -1,10 +1,10 @@
 """Claude Code: `projects/<folder>/<session id>.jsonl`."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator, Mapping
 
 from titled_cli.readers.fields import (
+    Json,
     at,
     home,
     host_title,
@@ -14,14 +14,7 @@ from titled_cli.readers.fields import (
     session,
     string,
 )
-from titled_cli.readers.source import neighbour_json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from titled_cli.readers.fields import Json
-    from titled_cli.readers.source import Source
+from titled_cli.readers.source import Source, neighbour_json
 
 APP = "claude-code"
 HAS_HEADER = False

@@ -1,14 +1,14 @@
 """Codex CLI: `sessions/**/rollout-*.jsonl`. Titles are in a database and an index above them."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from titled_cli.readers import database
 from titled_cli.readers.fields import (
+    Json,
     at,
     home,
     host_title,
@@ -24,12 +24,6 @@ from titled_cli.readers.source import (
     neighbour,
     open_bytes,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from titled_cli.readers.fields import Json
 
 APP = "codex"
 HAS_HEADER = True

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 
-def read_only(path: str) -> "closing[sqlite3.Connection]":
+def read_only(path: str) -> closing[sqlite3.Connection]:
     # Even read-only, SQLite would create -wal and -shm files. Without a -wal the file is whole.
     mode = "mode=ro" if os.path.exists(_wal(path)) else "immutable=1"
     connection = sqlite3.connect(f"{Path(path).absolute().as_uri()}?{mode}", uri=True)

@@ -1,10 +1,10 @@
 """DeepSeek Harness: `sessions/<folder>/<session id>/session[.vN].jsonl[.zstd]`."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator, Mapping
 
 from titled_cli.readers.fields import (
+    Json,
     at,
     home,
     host_title,
@@ -14,13 +14,7 @@ from titled_cli.readers.fields import (
     session,
     string,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from titled_cli.readers.fields import Json
-    from titled_cli.readers.source import Source
+from titled_cli.readers.source import Source
 
 APP = "deepseek-harness"
 HAS_HEADER = True

@@ -1,18 +1,13 @@
 """Values out of records that may hold anything, and the params that are made of them."""
 
-from __future__ import annotations
-
 import os
 import unicodedata
 import zlib
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-    from typing import Any
-
-    Json = dict[str, Any]
+Json = dict[str, Any]
 
 _TEXT_BLOCKS = ("", "text", "input_text", "output_text", "audio_transcription")
 _LAST_SECOND = 10**11  # the year 5138; as milliseconds, 1973

@@ -1,10 +1,10 @@
 """Gemini CLI: `tmp/<folder>/chats/session-*.jsonl`, a log of changes, or an older `.json`."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator, Mapping
 
 from titled_cli.readers.fields import (
+    Json,
     at,
     checksum,
     home,
@@ -17,14 +17,7 @@ from titled_cli.readers.fields import (
     string,
     texts,
 )
-from titled_cli.readers.source import neighbour, neighbour_json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from titled_cli.readers.fields import Json
-    from titled_cli.readers.source import Source
+from titled_cli.readers.source import Source, neighbour, neighbour_json
 
 APP = "gemini-cli"
 HAS_HEADER = True

@@ -1,12 +1,12 @@
 """OpenAI and LangChain message lists, bare or under `messages`, and DeerFlow threads."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections import Counter
+from collections.abc import Iterator
 
 from titled_cli.readers.fields import (
+    Json,
     at,
     host_title,
     items,
@@ -16,13 +16,7 @@ from titled_cli.readers.fields import (
     session,
     string,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from titled_cli.readers.fields import Json
-    from titled_cli.readers.source import Source
+from titled_cli.readers.source import Source
 
 _ROLES = {
     "user": "user",

@@ -1,14 +1,14 @@
 """opencode: its SQLite database, and the output of `opencode export`, which has the same shape."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
 import sqlite3
+from collections.abc import Iterator, Mapping
 
 from titled_cli.readers import database
 from titled_cli.readers.fields import (
+    Json,
     at,
     checksum,
     home,
@@ -20,13 +20,7 @@ from titled_cli.readers.fields import (
     session,
     string,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from titled_cli.readers.fields import Json
-    from titled_cli.readers.source import Source
+from titled_cli.readers.source import Source
 
 APP = "opencode"
 _PLACEHOLDER = r"(?:New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z"
@@ -57,6 +51,10 @@ def sessions(source: Source) -> Iterator[Json]:
     for export in filter(claims, source.records):
         if not at(export, "info", "parentID"):
             yield _session(export["info"], items(export, "messages"))
+
+
+def is_placeholder(title: str) -> bool:
+    return bool(re.fullmatch(_PLACEHOLDER, title))
 
 
 def is_database(connection: sqlite3.Connection) -> bool:
@@ -95,7 +93,7 @@ def _session(info: Json, messages: list[Json]) -> Json:
         APP,
         string(info, "id"),
         map(_message, messages),
-        title=None if re.fullmatch(_PLACEHOLDER, text) else host_title(text, updated),
+        title=None if is_placeholder(text) else host_title(text, updated),
         cwd=string(info, "directory"),
         createdAt=millis(at(info, "time", "created")),
         interactive=not headless,

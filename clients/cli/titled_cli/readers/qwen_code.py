@@ -1,10 +1,10 @@
 """Qwen Code: `projects/<folder>/chats/<session id>.jsonl`."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator, Mapping
 
 from titled_cli.readers.fields import (
+    Json,
     at,
     home,
     host_title,
@@ -15,13 +15,7 @@ from titled_cli.readers.fields import (
     session,
     string,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from titled_cli.readers.fields import Json
-    from titled_cli.readers.source import Source
+from titled_cli.readers.source import Source
 
 APP = "qwen-code"
 HAS_HEADER = False

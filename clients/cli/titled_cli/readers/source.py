@@ -1,20 +1,15 @@
 """A file as a stream of records, and the two short readings that a hook needs."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import json
 import os
 import sys
+from collections.abc import Callable, Iterable, Iterator
+from types import ModuleType
+from typing import IO, Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-    from types import ModuleType
-    from typing import IO, Any
-
-    from titled_cli.readers.fields import Json
+from titled_cli.readers.fields import Json
 
 MAX_RECORD_BYTES = 256 * 1024 * 1024
 COMPRESSED = (".zst", ".zstd")

@@ -1,20 +1,14 @@
 """The output of `titled export`: whole logs, which go to `session/restore`."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from titled_cli.readers.fields import (
+    Json,
     at,
     items,
     string,
 )
-from titled_cli.readers.source import Unreadable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from titled_cli.readers.fields import Json
-    from titled_cli.readers.source import Source
+from titled_cli.readers.source import Source, Unreadable
 
 _VERSION = 1
 
