@@ -136,4 +136,5 @@ def _claim(folder: str) -> bool:
 
 def _last_line(log: str) -> str:
     with open(log, errors="replace") as lines:
-        return lines.read().strip().rpartition("\n")[2] or "it gave no reason"
+        said = [text for line in lines if (text := line.strip(" |+-\n"))]  # a traceback's box
+    return said[-1] if said else "it gave no reason"

@@ -1,6 +1,8 @@
+import os
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 from titled_cli import launching, options, output
 from titled_cli.importing import catch_up_in_background
@@ -27,7 +29,8 @@ def run(args: Namespace) -> int:
 
         catch_up_in_background(args.store)
         picker = Picker(browser, resumes)
-        chosen = picker.run()
+        with _stdout_on_terminal():
+            chosen = picker.run()
     if chosen is None:
         return picker.return_code or (0 if resumes else 1)
     if resumes:
@@ -37,3 +40,15 @@ def run(args: Namespace) -> int:
     else:
         print(output.safe(chosen["sessionId"]))
     return 0
+
+
+@contextmanager
+def _stdout_on_terminal() -> Iterator[None]:
+    """Textual draws on standard error but measures standard output, which `$(...)` captures."""
+    captured = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(captured, 1)
+        os.close(captured)

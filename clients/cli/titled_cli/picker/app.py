@@ -1,197 +1,162 @@
-"""The picker's screen and keys. The daemon answers in milliseconds, so handlers just call it."""
+"""The picker's screen and keys. The daemon answers in milliseconds, so each key just calls it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich.text import Text
-from textual import events, on
+from textual import events
 from textual.app import App, ComposeResult
-from textual.binding import Binding
-from textual.containers import Horizontal
-from textual.widget import Widget
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from titled.protocol.errors import RpcError
 from titled_cli import launching, output
 from titled_cli.connection import Json
 from titled_cli.picker import views
 from titled_cli.picker.browser import Browser
+from titled_cli.picker.field import Field
 
 RELOAD_SECONDS = 1
 
 
-class Sessions(Widget):
-    """Draws only the rows in view, however many are loaded."""
-
-    def __init__(self, browser: Browser) -> None:
-        super().__init__()
-        self._browser = browser
-        self._top = 0
-
-    @property
-    def top(self) -> int:
-        """The first row in view, scrolled just enough to show the selected one."""
-        index, height = self._browser.index, max(1, self.size.height)
-        last_page = max(0, len(self._browser.rows) - height)
-        self._top = min(max(self._top, index - height + 1), index, last_page)
-        return self._top
-
-    def render(self) -> Text:
-        return views.listing(self._browser, self.top, *self.size)
+class Pane(Static):
+    def on_resize(self) -> None:
+        assert isinstance(self.app, Picker)
+        self.app.draw()
 
 
-class Picker(App[Json]):
+class Picker(App[Json], inherit_bindings=False):
     """Exits with the chosen row. If it `resumes`, only a row that can be resumed is taken."""
 
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     CSS = """
-    Screen { layers: rows name; padding: 0 1; }
-    #bar { height: 2; border-bottom: solid ansi_bright_black; }
-    #prompt { width: 2; color: ansi_green; text-style: bold; }
-    #search { width: 1fr; }
-    #count { width: auto; text-style: dim; }
-    Sessions { height: 1fr; }
-    #name { layer: name; display: none; text-style: underline; }
+    Screen { padding: 0 1; overflow: hidden; }
+    #search { height: 2; border-bottom: solid ansi_bright_black; }
+    #rows { height: 1fr; }
     #preview { height: 40%; max-height: 11; padding: 0 2; border-top: solid ansi_bright_black; }
-    #status { height: auto; padding: 1 2 0 2; }
+    #status { height: 2; padding: 0 2; content-align-vertical: bottom; }
     """
-    BINDINGS = [
-        Binding("up,ctrl+p", "move(-1)"),
-        Binding("down,ctrl+n", "move(1)"),
-        Binding("pageup", "page(-1)"),
-        Binding("pagedown", "page(1)"),
-        Binding("ctrl+r,f2", "rename"),
-        Binding("ctrl+z", "undo"),
-        Binding("escape", "leave"),
-        Binding("ctrl+c", "quit", priority=True),
-    ]
 
     def __init__(self, browser: Browser, resumes: bool) -> None:
         super().__init__()
         self.theme = "ansi-dark"  # the terminal's own colours
         self._browser = browser
         self._resumes = resumes
-        self._rows = Sessions(browser)
-        self._search_box = Input(
-            browser.query,
-            placeholder="Search titles and first prompts",
-            id="search",
-            compact=True,
-            select_on_focus=False,
-        )
-        self._name_box = Input(id="name", compact=True)
-        self._search_box.cursor_blink = self._name_box.cursor_blink = False
+        self._search = Field(browser.query)
+        self._new_name: Field | None = None
+        self._problem: str | None = None
+        self._top = 0
+        self._panes = {name: Pane(id=name) for name in ("search", "rows", "preview", "status")}
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Static(">", id="prompt"), self._search_box, Static(id="count"), id="bar")
-        yield self._rows
-        yield Static(id="preview")
-        yield Static(id="status")
-        yield self._name_box
+        yield from self._panes.values()
 
     def on_mount(self) -> None:
-        self._draw()
         self.set_interval(RELOAD_SECONDS, self._reload)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While a name is being typed, the selection stays on the session that will get it."""
-        return not self._name_box.display or action in ("leave", "quit")
-
-    @on(Input.Changed, "#search")
-    def _search(self) -> None:
-        if self._search_box.value != self._browser.query:  # a burst of keys is one search
-            with self._changing():
-                self._browser.search(self._search_box.value)
-
-    @on(Input.Submitted, "#search")
-    def _choose(self) -> None:
-        self._search()
-        if row := self._browser.selected:
-            with self._changing():
-                if self._resumes:
-                    launching.program(launching.plan(row))
-                self.exit(row)
-
-    @on(Input.Submitted, "#name")
-    def _rename(self) -> None:
+    def on_key(self, event: events.Key) -> None:
+        if self.return_code is not None:
+            return
         with self._changing():
-            self._browser.rename(self._name_box.value)
-            self._stop_renaming()
+            if event.key == "ctrl+c":
+                self.exit()
+            elif event.is_printable and event.character:
+                (self._new_name or self._search).insert(event.character)
+            elif self._new_name:
+                self._press_in_name(event.key, self._new_name)
+            else:
+                self._press_in_list(event.key)
+
+    def on_paste(self, event: events.Paste) -> None:
+        with self._changing():
+            (self._new_name or self._search).insert(event.text)
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self._rows and not self._name_box.display:
-            self.action_move(self._rows.top + event.y - self._browser.index)
+        if event.widget is self._panes["rows"]:
+            self._move_by_mouse(self._top + event.y - self._browser.index)
 
     def on_mouse_scroll_down(self) -> None:
-        self.call_next(self.run_action, "move(1)")
+        self._move_by_mouse(1)
 
     def on_mouse_scroll_up(self) -> None:
-        self.call_next(self.run_action, "move(-1)")
+        self._move_by_mouse(-1)
 
-    def action_move(self, steps: int) -> None:
-        with self._changing():
-            self._browser.move(steps)
+    def draw(self) -> None:
+        browser = self._browser
+        width, height = self._panes["rows"].size
+        last_page = max(0, len(browser.rows) - height)
+        self._top = min(max(self._top, browser.index - height + 1), browser.index, last_page)
+        preview = None
+        with self._reporting():
+            preview = browser.preview()
+        texts = {
+            "search": views.search(browser, self._search, width, is_active=not self._new_name),
+            "rows": views.listing(browser, self._top, width, height, self._new_name),
+            "preview": views.preview(preview),
+            "status": self._status(),
+        }
+        for name, text in texts.items():
+            self._panes[name].update(text, layout=False)
 
-    def action_page(self, pages: int) -> None:
-        self.action_move(pages * self._rows.size.height)
-
-    def action_undo(self) -> None:
-        with self._changing():
-            self._browser.undo()
-
-    def action_rename(self) -> None:
-        if row := self._browser.selected:
-            box = self._name_box
-            box.value = row["title"]["title"] if row["title"] else ""
-            line = self._rows.region.y + self._browser.index - self._rows.top
-            box.styles.margin = (line, 0, 0, len(views.POINTER))
-            box.display, self._search_box.disabled = True, True
-            self.set_focus(box)
-            box.select_all()
-            self._draw()
-
-    def action_leave(self) -> None:
-        if self._name_box.display:
-            self._stop_renaming()
-            self._draw()
-        else:
+    def _press_in_list(self, key: str) -> None:
+        browser, page = self._browser, self._panes["rows"].size.height
+        steps = {"up": -1, "ctrl+p": -1, "down": 1, "ctrl+n": 1, "pageup": -page, "pagedown": page}
+        row = browser.selected
+        if key in steps:
+            browser.move(steps[key])
+        elif key == "escape":
             self.exit()
+        elif key == "enter" and row:
+            if self._resumes:
+                launching.program(launching.plan(row))
+            self.exit(row)
+        elif key in ("ctrl+r", "f2") and row:
+            self._new_name = Field(row["title"]["title"] if row["title"] else "", is_selected=True)
+        elif key == "ctrl+z":
+            browser.undo()
+        else:
+            self._search.press(key)
 
-    def _stop_renaming(self) -> None:
-        self._name_box.display, self._search_box.disabled = False, False
-        self.set_focus(self._search_box)
+    def _press_in_name(self, key: str, name: Field) -> None:
+        if key == "enter":
+            self._browser.rename(name.text)
+        if key in ("enter", "escape"):
+            self._new_name = None
+        else:
+            name.press(key)
+
+    def _move_by_mouse(self, steps: int) -> None:
+        if not self._new_name:
+            with self._changing():
+                self._browser.move(steps)
 
     def _reload(self) -> None:
         with self._reporting():
-            if not self._name_box.display and self._browser.reload():
-                self._draw()
+            if self._new_name or not self._browser.reload():
+                return
+        self.draw()
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
+        self._problem = None
         with self._reporting():
             yield
-            self._draw()
+        with self._reporting():
+            if self._search.text != self._browser.query:
+                self._browser.search(self._search.text)
+        self.draw()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
             yield
         except (output.Failure, RpcError, OSError) as error:
-            self._show("#status", Text(output.safe(output.explain(error)), "red"))
+            self._problem = output.explain(error)
 
-    def _draw(self) -> None:
-        browser = self._browser
-        self._rows.refresh()
-        self._show("#count", Text(f"{len(browser.rows):,}{'+' * browser.has_more}"))
-        if self._name_box.display:
-            hints = views.keys(("Enter", "save"), ("Esc", "cancel"))
-        else:
-            choose = ("Enter", "resume" if self._resumes else "choose")
-            hints = views.keys(choose, ("Ctrl-R", "rename"), ("Ctrl-Z", "undo"), ("Esc", "quit"))
-        self._show("#status", hints)
-        with self._reporting():
-            self._show("#preview", views.preview(browser.preview()))
-
-    def _show(self, selector: str, text: Text) -> None:
-        self.query_one(selector, Static).update(text, layout=selector != "#preview")
+    def _status(self) -> Text:
+        if self._problem:
+            return Text(output.safe(self._problem), "red")
+        if self._new_name:
+            return views.keys(("Enter", "save"), ("Esc", "cancel"))
+        choose = ("Enter", "resume" if self._resumes else "choose")
+        return views.keys(choose, ("Ctrl-R", "rename"), ("Ctrl-Z", "undo"), ("Esc", "quit"))

@@ -42,8 +42,8 @@ class Browser:
         self._daemon.close()
 
     def search(self, query: str) -> None:
-        self.query = query
-        self.rows, self.index = self._page(PAGE, None), 0
+        self.query, self.rows, self.index = query, [], 0  # no stale row if the search fails
+        self.rows = self._page(PAGE, None)
 
     def move(self, steps: int) -> None:
         if self.index + steps + PAGE // 2 >= len(self.rows) and self.has_more:

@@ -9,13 +9,26 @@ from rich.text import Text
 from titled_cli import describe, output, sessions, table
 from titled_cli.connection import Json
 from titled_cli.picker.browser import Browser, Preview
+from titled_cli.picker.field import Field
 
+PROMPT = "> "
 POINTER = "▌ "
 MARK_LENGTH = 8
 MESSAGE_LENGTH = 280
 
 
-def listing(browser: Browser, top: int, width: int, height: int) -> Text:
+def search(browser: Browser, field: Field, width: int, is_active: bool) -> Text:
+    count = f" {len(browser.rows):,}{'+' * browser.has_more}"
+    room = max(1, width - len(PROMPT) - len(count))
+    line = field.drawn(room) if is_active else Text(output.safe(field.text))
+    if not field.text:
+        line.append("Search titles and first prompts", "dim")
+    line.truncate(room, pad=True)
+    return Text.assemble((PROMPT, "bold green"), line, (count, "dim"))
+
+
+def listing(browser: Browser, top: int, width: int, height: int, new_name: Field | None) -> Text:
+    """Only the rows in view, however many are loaded."""
     if not browser.rows:
         empty = "No sessions yet. `titled import` reads those of your agents."
         return Text("  " + ("No session matches." if browser.is_filtered else empty), "dim")
@@ -26,6 +39,7 @@ def listing(browser: Browser, top: int, width: int, height: int) -> Text:
     for index, cells in enumerate(table.lines(rows, width - len(POINTER), marks), top):
         line = Text.assemble(*((text, style or "") for text, style in cells))
         if index == browser.index:
+            line = new_name.drawn(width - len(POINTER)) if new_name else line
             lines.append(Text.assemble((POINTER, "green"), line, style="bold"))
         else:
             lines.append(Text.assemble(" " * len(POINTER), line))
