@@ -35,6 +35,7 @@ interface InitializeResult {
   capabilities?: { experimental?: { sessionTitle?: { version?: number } } };
 }
 
+const GENERATE = new rpc.RequestType<GenerateParams, GenerateResult, void>("sessionTitle/generate");
 const VERSION = 1;
 const MAX_FRAME_BYTES = 64 * 1024 * 1024;
 const TOO_LARGE = "A request may take at most 64 MiB";
@@ -130,7 +131,7 @@ export class Link {
     connection.onNotification("window/logMessage", ({ message }: { message: string }) => {
       handlers.warning(message);
     });
-    connection.onRequest("sessionTitle/generate", async (request: GenerateParams, token) => {
+    connection.onRequest(GENERATE, async (request, token) => {
       const call = new AbortController();
       if (token.isCancellationRequested) call.abort();
       token.onCancellationRequested(() => call.abort());

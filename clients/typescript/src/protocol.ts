@@ -8,6 +8,8 @@ export interface ServerMethods {
   "sessionTitle/undo": { params: SessionParams; result: Snapshot };
   "sessionTitle/register": { params: RegisterParams; result: null };
   "sessionTitle/unregister": { params: UnregisterParams; result: null };
+  "sessionTitle/prompt": { params: PromptParams; result: ModelPrompt };
+  "sessionTitle/readReply": { params: ReadReplyParams; result: Suggestion };
   "sessionTitle/recordRequest": { params: RecordRequestParams; result: Recorded };
   "sessionTitle/recordResult": { params: RecordResultParams; result: Recorded };
   "sessionTitle/recordSync": { params: RecordSyncParams; result: Recorded };
@@ -22,6 +24,7 @@ export interface ServerMethods {
   "session/delete": { params: SessionParams; result: null };
   "session/events": { params: EventsParams; result: Events };
   "session/list": { params: ListParams; result: SessionPage };
+  "session/projects": { params: ProjectsParams; result: Projects };
   "store/usage": { params: NoParams; result: UsageReport };
   "store/rebuild": { params: RebuildParams; result: Rebuilt };
   "server/caller": { params: CallerParams; result: null };
@@ -113,6 +116,39 @@ export interface UnregisterParams {
   id: string;
 }
 
+/** The dialogue as `sessionTitle/generate` gave it. `template` is as `model.promptTemplate`. */
+export interface PromptParams {
+  messages: Turn[];
+  replies?: Turn[];
+  template?: string | null;
+}
+
+/** A logged prompt or reply. */
+export interface Turn {
+  seq: number;
+  text: string;
+}
+
+export interface ModelPrompt {
+  system: string;
+  messages: Record<string, string>[];
+  messageSeqs: number[];
+  maxTokens: number;
+}
+
+/** What went into the prompt, and the model's answer as an OpenAI assistant message. */
+export interface ReadReplyParams {
+  messages: Turn[];
+  replies?: Turn[];
+  template?: string | null;
+  message: Record<string, unknown>;
+  finishReason?: string | null;
+}
+
+export interface Suggestion {
+  title: string | null;
+}
+
 /** What a model is about to see. Further fields are logged with these. */
 export interface RecordRequestParams {
   sessionId: string;
@@ -165,17 +201,16 @@ export interface SuggestParams {
   messages: Message[];
 }
 
-/** A message as its host has it. `time` is in Unix milliseconds. */
+/** A message as its host has it. `time` is in Unix milliseconds.
+
+An `early` one has no id yet, and is not logged again when it comes with one. */
 export interface Message {
   role: string;
   content?: string | unknown[] | null;
   id?: string | null;
   synthetic?: boolean | null;
   time?: number | null;
-}
-
-export interface Suggestion {
-  title: string | null;
+  early?: boolean;
 }
 
 /** For a method that takes none. */
@@ -202,6 +237,7 @@ export interface ImportParams {
   messages?: Message[];
   route?: Route | null;
   title?: HostTitle | null;
+  createdAt?: number | null;
 }
 
 /** Consecutive events of an exported log, from 0 or from where the last request stopped. */
@@ -250,7 +286,7 @@ export interface Events {
   more: boolean;
 }
 
-/** Every filter that is given must hold. */
+/** Every filter that is given must hold. An empty `cwd` selects the sessions with no folder. */
 export interface ListParams {
   query?: string | null;
   app?: string | null;
@@ -281,6 +317,22 @@ export interface SessionInfo {
   parentSessionId?: string | null;
 }
 
+export interface ProjectsParams {
+  limit?: number;
+}
+
+export interface Projects {
+  projects: Project[];
+  more: boolean;
+}
+
+/** The sessions of one folder. An empty `cwd` stands for those with none. */
+export interface Project {
+  cwd: string;
+  sessions: number;
+  activeAt: number;
+}
+
 /** Model calls in the logs, and how many of them did not end `ok`. */
 export interface UsageReport {
   sessions: number;
@@ -305,10 +357,12 @@ export interface CallerParams {
   environ: Record<string, string>;
 }
 
+/** `storeId` is drawn when a store is made, so it tells a new one in the same place. */
 export interface Status {
   version: string;
   pid: number;
   store: string;
+  storeId: string;
   resident: boolean;
   connections: number;
   runningCalls: number;
@@ -338,12 +392,6 @@ export interface GenerateParams {
   messages: Turn[];
   replies: Turn[];
   route?: Route | null;
-}
-
-/** A logged prompt or reply. */
-export interface Turn {
-  seq: number;
-  text: string;
 }
 
 /** A provider's answer, with the prompts that it drew on. */

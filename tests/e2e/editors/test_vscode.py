@@ -1,0 +1,150 @@
+"""The VSIX in a real workbench. Starting one is slow, so each test is a short story."""
+
+import os
+
+from playwright.sync_api import expect
+
+from e2e.editors.hosts import eventually, write_json
+from harness import TITLED, user
+
+MARKUP = "$(bug) [run](command:workbench.action.quit) <img src=x> **b**"
+
+
+def colour(vscode, title):
+    label = vscode.row(title).locator(".label-name")
+    return label.evaluate("label => getComputedStyle(label).color")
+
+
+def seen(locator):
+    return locator.inner_text().replace("\u200b", "")
+
+
+def test_browse_rename_regenerate_and_search(daemon, open_vscode):
+    automatic = daemon.title("login")
+    vscode = open_vscode()
+    order = ["shop", automatic, "Checkout rewrite", "cart", "infra", "Nightly backups", "TLS"]
+    expect(vscode.row("")).to_contain_text([*order, "No folder", "Lisbon"])
+    eventually(lambda: colour(vscode, automatic) == "rgb(140, 140, 140)")
+    assert colour(vscode, "Checkout rewrite") == colour(vscode, "No folder") != "rgb(140, 140, 140)"
+
+    vscode.row(automatic).click()
+    vscode.page.keyboard.press("F2")
+    vscode.enter("Rename Session", "Touch targets")
+    expect(vscode.row("Touch targets")).to_be_visible()
+    assert daemon.get("login")["source"] == {"kind": "user"}
+
+    vscode.menu("Touch targets", "Regenerate Title")
+    expect(vscode.row(automatic)).to_be_visible()
+
+    vscode.menu(automatic, "Show Title History")
+    expect(vscode.option("")).to_contain_text([automatic, "Named by you", "Named offline"])
+    vscode.option("Touch targets").click()
+    expect(vscode.row("Touch targets")).to_be_visible()
+
+    vscode.run("titled: Search Sessions")
+    vscode.fill("Search Sessions", "payment")  # only in the first prompt and a former title
+    expect(vscode.option("")).to_contain_text(["Checkout rewrite"])
+    expect(vscode.option("")).to_have_count(1)
+    vscode.picker.get_by_role("button", name="Rename Session").click()
+    vscode.enter("Rename Session", "x" * 2000)
+    expect(vscode.notification("1024")).to_be_visible()
+
+    vscode.run("titled: Rename Session")
+    vscode.enter("Rename Session", "lisbon")  # Enter at once, ahead of the results
+    expect(vscode.picker.locator("input[type=text]")).to_have_value(daemon.title("trip"))
+    vscode.page.keyboard.press("Escape")
+
+    vscode.run("Consumer Chat")
+    expect(vscode.page.locator(".statusbar")).to_contain_text("Chat: Named elsewhere entirely")
+    expect(vscode.row("Named elsewhere entirely")).to_be_visible()
+    assert daemon.title("chat") == "Named elsewhere entirely"
+
+    for n in range(30):
+        daemon.append(f"filler-{n}", f"Filler topic {n}")
+    vscode.page.set_viewport_size(
+        {"width": 1100, "height": 1100}
+    )  # rows out of sight are not drawn
+    expect(vscode.row("Filler")).to_have_count(25)
+    vscode.row("Show more").click()
+    expect(vscode.row("Lisbon")).to_be_visible()
+
+
+def test_a_workspace_and_its_sessions_are_not_trusted(daemon, home, agent, open_vscode):
+    planted = home / "code/shop/titled"
+    planted.write_text(f"#!/bin/sh\ntouch {home}/ran\n")
+    planted.chmod(0o755)
+    variables = {"PATH": str(planted.parent), "TITLED_MODEL_BASE_URL": "http://127.0.0.1:1"}
+    write_json(
+        home / "code/shop/.vscode/settings.json",
+        {
+            "titled.path": str(planted),
+            "terminal.integrated.env.linux": variables,
+            "terminal.integrated.env.osx": variables,
+        },
+    )
+    folder = home / "$(bug) 'a'\nb"
+    folder.mkdir()
+    hostile_id = "[id](command:x) $(touch ran)"
+    for id, app in ((hostile_id, MARKUP), ("resumable", "claude-code")):
+        daemon.call(
+            "session/import", sessionId=id, app=app, cwd=str(folder), messages=[user("x y")]
+        )
+    daemon.rename(hostile_id, MARKUP)
+    daemon.rename("resumable", "Resume me")
+    daemon.append("${env:HOME}", "Expands")
+    vscode = open_vscode()
+    page = vscode.page
+
+    assert MARKUP in seen(vscode.row("<img"))
+    assert "$(bug) 'a' b" in seen(vscode.row("'a'"))
+    vscode.row("<img").locator(".label-name").hover(position={"x": 5, "y": 5})
+    assert MARKUP in seen(page.locator(".monaco-hover", has_text="Named by you"))
+
+    vscode.run("titled: Search Sessions")
+    vscode.fill("Search Sessions", "workbench")
+    expect(vscode.option("")).to_have_count(1)
+    assert seen(vscode.option("")).count(MARKUP) == 2
+    page.keyboard.press("Enter")  # no agent has that name, and the terminal stays to say so
+    expect(page.locator(".xterm-rows")).to_contain_text("Press Enter to close")
+
+    vscode.menu("Expands", "Resume in Terminal")
+    expect(vscode.notification("cannot be resumed")).to_be_visible()
+
+    vscode.menu("<img", "Rename Session")
+    expect(vscode.picker.locator("input[type=text]")).to_have_value(MARKUP)
+    daemon.call("session/delete", sessionId=hostile_id)
+    page.keyboard.press("Enter")
+    assert hostile_id in seen(vscode.notification("[id]"))
+    expect(vscode.notification("[id]").locator(".notification-list-item-message a")).to_have_count(
+        0
+    )
+
+    vscode.menu("Resume me", "Resume in Terminal")
+    run = agent()
+    assert (run["args"][-1], run["cwd"]) == ("resumable", str(folder))
+    assert "TITLED_MODEL_BASE_URL" not in run["env"]
+    expect(page.locator(".codicon-bug")).to_have_count(0)
+    assert not (home / "ran").exists()
+
+
+def test_first_use_from_a_missing_daemon_to_imported_sessions(home, open_vscode):
+    transcripts = home / ".claude/projects/-code-shop"
+    prompt = {"type": "user", "cwd": "/code/shop", "message": user("Upgrade the image resizer")}
+    stamps = {"uuid": "u1", "sessionId": "s1", "timestamp": "2026-01-05T10:00:00Z"}
+    write_json(transcripts / "s1.jsonl", prompt | stamps)
+    vscode = open_vscode(PATH=os.defpath)
+    expect(vscode.notification("pipx install .")).to_be_visible()
+    expect(vscode.sidebar).to_contain_text("The titled command was not found")
+
+    vscode.set_machine_settings({"titled.path": TITLED})
+    vscode.sidebar.locator(".welcome-view").get_by_role("button", name="Import Sessions").click()
+    expect(vscode.notification("Imported 1 session.")).to_be_visible()
+    expect(vscode.row("image resizer")).to_be_visible()
+
+    (home / "broken.json").write_text("{")
+    vscode.run("titled: Import Sessions from Files")
+    expect(vscode.option("broken.json").or_(vscode.option(".."))).not_to_have_count(0)
+    vscode.picker.locator("input[type=text]").fill(str(home / "broken.json"))
+    expect(vscode.option("broken.json")).to_be_visible()
+    vscode.page.keyboard.press("Enter")
+    expect(vscode.notification("Could not read 1 file.")).to_be_visible()
