@@ -1,20 +1,51 @@
-"""Titles made without a model or a network."""
+"""Titles made without a model or a network.
+
+A prompt is parted from its pastes (`pastes`) and cut into tagged words and clauses (`segment`,
+`clauses`). Each word gets a learned chance of being in a person's title (`chances`). Whole phrases
+(`grammar`, `phrases`, `extensions`) become candidates, and a learned ranker picks one (`choose`).
+"""
 
 from collections.abc import Sequence
 
 from titled.protocol.data import GenerateResult, Turn
 from titled.protocol.settings import Settings
+from titled.providers.offline import drift
+from titled.providers.offline.choose import best_title
+
+_TRIED_PROMPTS = 4
 
 
 def compose(prompts: Sequence[Turn], replies: Sequence[Turn], settings: Settings) -> GenerateResult:
-    """Title a conversation by the opening of its first prompt."""
-    words = prompts[0].text.replace("[redacted]", "").split()[: settings.max_words]
-    title = " ".join(words).rstrip(".,?!:") or "Untitled"
-    return GenerateResult(title[0].upper() + title[1:], [prompts[0].seq])
+    """Title the latest subject of a conversation, by the first prompt that names it."""
+    results = []
+    for at in range(_latest_topic(prompts, replies), len(prompts))[:_TRIED_PROMPTS]:
+        prompt = prompts[at]
+        answers = _between(replies, prompt, prompts[at + 1] if at + 1 < len(prompts) else None)
+        title, names_subject = best_title(prompt.text, "\n".join(answers[:3]), settings)
+        results.append(GenerateResult(title, [prompt.seq]))
+        if names_subject:
+            return results[-1]
+    return results[0]
 
 
 def has_drifted(topic: Sequence[Turn], replies: Sequence[Turn], title: str) -> bool:
-    """Whether the last prompt of `topic` has moved to another subject."""
-    new = {word for word in topic[-1].text.lower().split() if len(word) > 4}
-    earlier = " ".join(turn.text for turn in [*topic[:-1], *replies]).lower()
-    return len(new) > 2 and not any(word in earlier for word in new)
+    """Whether the last prompt of `topic` has moved away from the others, and from their `title`."""
+    answers = _between(replies, topic[0], topic[-1])
+    return drift.has_moved([turn.text for turn in topic], [*answers, title])
+
+
+def _latest_topic(prompts: Sequence[Turn], replies: Sequence[Turn]) -> int:
+    """The index of the prompt that opened the current subject."""
+    start = 0
+    for end in range(1, len(prompts)):
+        if has_drifted(prompts[start : end + 1], replies, ""):
+            start = end
+    return start
+
+
+def _between(replies: Sequence[Turn], first: Turn, last: Turn | None) -> list[str]:
+    return [
+        reply.text
+        for reply in replies
+        if reply.seq > first.seq and (last is None or reply.seq < last.seq)
+    ]

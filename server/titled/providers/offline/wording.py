@@ -1,0 +1,58 @@
+"""Write a title's words out as text."""
+
+from titled.providers.offline.extensions import Candidate
+from titled.providers.offline.segment import without_ending
+from titled.providers.offline.words import Word, is_unspaced, lexicon, word_of
+
+_KEPT_DETERMINERS = ("a", "an", "the", "my", "our")
+_TRAILING = " .,:;!?-–—/&"
+
+
+def write(candidate: Candidate, most_words: int) -> str:
+    """The text of a candidate."""
+    phrase = candidate.phrase
+    clause = phrase.clause
+    language = clause.sentence.language
+    texts = [_in_sentence_case(word) for word in candidate.words]
+    if phrase.shape == "exception" and phrase.end > 1:
+        texts[candidate.words.index(clause.words[0])] += ":"
+    if phrase.shape == "question":
+        # A question reads oddly without its articles.
+        articles = clause.determiners[phrase.start : phrase.end]
+        full = [
+            f"{article} {text}" if article in _KEPT_DETERMINERS else text
+            for article, text in zip(articles, texts, strict=True)
+        ]
+        if sum(text.count(" ") + 1 for text in full) <= most_words:
+            texts = full
+    if language == "ko":
+        texts[-1] = without_ending(texts[-1], lexicon("ko"), "~")
+    return finish(texts, candidate.words[0], language)
+
+
+def finish(texts: list[str], first: Word, language: str) -> str:
+    """Join words as their script does, with a capital unless the first is a name."""
+    title = texts[0]
+    for text in texts[1:]:
+        runs_on = is_unspaced(title[-1]) + is_unspaced(text)
+        tight = text in ",:，、：" or title[-1] in "，、：" or runs_on > (language != "ja")
+        title += text if tight else f" {text}"
+    if language != "zh" and first.form != "quoted":
+        title = _opening(first) + title.removeprefix(texts[0])
+    return title.rstrip(_TRAILING) or title
+
+
+def _in_sentence_case(word: Word) -> str:
+    """A listed word has a capital only because it opened a sentence or a heading."""
+    return word.key if word.form == "capital" and word.tag in "VGpcotbmn" else word.text
+
+
+def _opening(word: Word) -> str:
+    """A word as it opens a title. An identifier stays as it is."""
+    if not word.text.islower():
+        return word.text
+    spelling = lexicon("en").spellings.get(word.key)
+    head, _, rest = word.key.partition("-")
+    is_compound = "-" not in rest and word_of(head, "en").form == "lower" and len(head) < 7
+    is_plain = word.form == "lower" or (word.form == "joined" and (not rest or is_compound))
+    return spelling or (word.text[0].upper() + word.text[1:] if is_plain else word.text)

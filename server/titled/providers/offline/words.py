@@ -1,0 +1,170 @@
+"""Words, and what is known about each before its neighbours are looked at.
+
+A word's tag is one letter, so the grammar of a clause is a string that patterns can match.
+The lists in `data/words` give most tags, each under a line that describes it. The rest:
+
+    N noun, or any unknown word      G an -ing form        E a past form
+    S finite verb                    Z plural noun or finite verb
+    a adverb                         , comma               | anything that a title cannot cross
+"""
+
+import re
+from functools import cache, lru_cache
+
+from msgspec import Struct
+
+from titled.providers.offline.weights import DATA, RAREST, WEIGHTS
+from titled.text.wordlists import read_sections
+
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+# Sections that mark a word without being its tag.
+_MARKS = "A!+=-~*@><"
+_LONGEST_WORD = 40
+_PARTS = re.compile(r"[^\W_]+")
+_ENDING = re.compile(r"(?<=..)(?:ie[sd]|y)$|(?<=...)(?:ings?|ed|es|e|(?<![su])s)$")
+_CODE = re.compile(r"[=\[\]{}<>|\\^~*\"`]|^\W*$|^[0-9a-f-]{16,}$")
+
+
+class Word(Struct, frozen=True, gc=False):
+    """`name` stands for the word in features: its stem if that is a known one, else its form."""
+
+    text: str
+    key: str
+    tag: str
+    stem: str
+    name: str
+    form: str
+    rarity: int
+    size: int
+    features: tuple[str, ...]
+
+
+class Lexicon:
+    """One language's word lists."""
+
+    def __init__(self, language: str) -> None:
+        sections = read_sections(DATA / "words" / f"{language}.txt")
+        self.language = language
+        self.marked = {mark: frozenset(map(str.lower, sections.get(mark, ()))) for mark in _MARKS}
+        self.spellings = {name.lower(): name for mark in "=@" for name in sections.get(mark, ())}
+        self.tags = {
+            entry: tag
+            for tag, entries in sections.items()
+            if tag not in _MARKS
+            for entry in entries
+        }
+        if language == "zh":
+            self.tags.update(dict.fromkeys(sections["A"], "A"))
+        # The lengths of the entries that a word (or, without spaces, a letter) opens.
+        lengths: dict[str, set[int]] = {}
+        for entry in self.tags:
+            parts = entry if is_unspaced(entry) else entry.split()
+            if len(parts) > 1 or is_unspaced(entry):
+                lengths.setdefault(parts[0], set()).add(len(parts))
+        self.lengths = {first: sorted(found, reverse=True) for first, found in lengths.items()}
+
+
+@cache
+def lexicon(language: str) -> Lexicon:
+    """The word lists of `language`, read on first use."""
+    return Lexicon(language)
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether `text` opens in a script that puts no spaces between words."""
+    first = text[0]
+    return "\u3040" <= first <= "\u9fff" or "\u0e00" <= first <= "\u0e7f"
+
+
+def stem_of(key: str) -> str:
+    """What the forms of an English word begin with: "updat" for update, updates and updating."""
+    stem = _ENDING.sub("", key.removesuffix("'s"))
+    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem[-1].isalpha() else stem
+
+
+@lru_cache(maxsize=4096)
+def word_of(token: str, language: str) -> Word:
+    """The word that `token` is. A quoted token is a name, whatever it spells."""
+    quoted = len(token) > 2 and token[0] in "`\"“'‘「" and token[-1] in "`\"”'’」"
+    text = _plain(token[1:-1].strip() if quoted else token.strip("*'‘’"))
+    key = text.lower().replace("’", "'")
+    known = lexicon(language)
+    if not text or len(text) > _LONGEST_WORD:
+        tag = "|"
+    elif quoted:
+        tag = "N" if _PARTS.search(text) else "|"
+    elif text in (",", "，"):
+        tag = ","
+    elif key in known.tags and not (text.isupper() and key in ("us", "it", "who", "am")):
+        tag = known.tags[key]
+    elif text[0] == "<" and text[-1] == ">":
+        tag = "N"
+    elif _CODE.search(key):
+        tag = "|"
+    else:
+        tag = _inflected(key, known.tags) if language == "en" and key.isalpha() else "N"
+    form = "quoted" if quoted else "platform" if key in lexicon("en").marked["@"] else _form(text)
+    if form == "name" and tag in "GEZSa":
+        tag = "N"
+    stem = stem_of(key)
+    rarity = WEIGHTS.rarity.get(stem)
+    size = len(text) if form == "han" else len(_PARTS.findall(text))
+    name = form if rarity is None else stem
+    rarity = RAREST if rarity is None else rarity
+    features = (
+        f"word {name}",
+        f"form {form} {rarity} {tag}",
+        f"suffix {key[-3:] if form == 'lower' and len(key) > 5 else ''}",
+        f"letters {min(len(key), 12)} {size} {form}",
+    )
+    return Word(text, key, tag, stem, name, form, rarity, size, features)
+
+
+def _plain(token: str) -> str:
+    """A mention without its sign, and a path without its folders."""
+    if token.startswith(("#file:", "#folder:", "#sym:")):
+        token = token.partition(":")[2]
+    elif token.startswith(("@", "#")) and token[1:2].isalpha() and token.count("/") != 1:
+        token = token[1:]
+    if " " in token or token.startswith("<"):
+        return token
+    parts = [part for part in re.split(r"[/\\]", token) if part]
+    is_path = len(parts) > 2 or "\\" in token or token.endswith("/") or token[:1] in "/~."
+    if parts and (is_path or "." in parts[-1]):
+        if len(parts) > 2 and all(part.isupper() or part.isdigit() for part in parts):
+            return token
+        return re.sub(r"(?::\d+)+$|#L\d.*", "", parts[-1].lstrip("@"))
+    return token
+
+
+def _form(text: str) -> str:
+    if not text:
+        return "other"
+    if is_unspaced(text):
+        return "han"
+    if text.isalpha():
+        if text.islower():
+            return "lower"
+        return "capital" if text.istitle() else "upper" if text.isupper() else "name"
+    if text[0].isdigit():
+        return "number"
+    if "." in text:
+        return "file"
+    return "joined" if text.replace("-", "").replace(" ", "").replace("'", "").isalpha() else "name"
+
+
+def _inflected(key: str, tags: dict[str, str]) -> str:
+    """The tag of an English word that is on no list."""
+    if key.endswith("s"):
+        bases = (tags.get(key[:-1]), tags.get(key[:-2]) if key[-2:] == "es" else None)
+        verb = tags.get(key[:-3] + "y") if key.endswith("ies") else bases[0] or bases[1]
+        return "S" if verb == "V" else "Z" if verb == "U" else "N"
+    if len(key) < 4:
+        return "N"
+    if key.endswith("ing"):
+        return "G"
+    if key.endswith("ed"):
+        return "E"
+    if key.endswith("ly"):
+        return "a"
+    return "J" if key.endswith(("able", "ible", "ful", "less")) and len(key) > 8 else "N"

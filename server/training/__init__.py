@@ -1,0 +1,1 @@
+"""Builds the offline titler's weights. Not installed."""
