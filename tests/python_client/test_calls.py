@@ -123,7 +123,7 @@ def test_any_text_survives_the_trip(client):
 
 def test_threads_each_get_their_own_answer(client):
     def work(n):
-        client.append(f"s{n}", [user("Fix the login test " + "and more " * 2000)])
+        client.append(f"s{n}", [user("Fix the login test " + "and more " * 500 * n)])
         client.rename(f"s{n}", f"Name {n}")
         return {client.get(f"s{n}").title for _ in range(20)}
 
@@ -144,6 +144,14 @@ def test_listeners_hear_in_order_and_may_call_the_client(client, daemon, caplog)
     client.rename("s", "Unheard")
     client.close()
     assert heard.empty()
+
+
+def test_the_async_client_runs_on_uvloop(store):
+    async def main():
+        async with AsyncClient(store=store) as client:
+            return (await client.append("s", [user("Fix the login test")])).title
+
+    assert pytest.importorskip("uvloop").run(main()).source.kind == "fallback"
 
 
 @pytest.mark.anyio

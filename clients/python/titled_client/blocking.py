@@ -58,10 +58,12 @@ class Client(Calls):
 
     def request(self, method: str, params: object = None) -> Any:
         """Any method by its name."""
+        self._thread.check_caller()
         # Handing the loop a task and waiting on a Future would double what a call costs.
         answers: SimpleQueue[wire.Answer] = SimpleQueue()
         id, data = self.aio._prepare(method, params)
-        self._thread.hand_over(self.aio._send, id, data, answers.put)
+        if not self.aio._try_send(id, data, answers.put):
+            self._thread.hand_over(self.aio._send, id, data, answers.put)
         try:
             answer = answers.get(timeout=self._timeout)
         except BaseException as error:  # Ctrl-C too
@@ -81,6 +83,7 @@ class Client(Calls):
             call = asyncio.wait_for(self.aio.register(function, automatic, id), self._timeout)
             asyncio.create_task(call).add_done_callback(tasks.put)
 
+        self._thread.check_caller()
         self._thread.hand_over(start)
         tasks.get().result()
 
@@ -123,12 +126,14 @@ class _LoopThread(threading.Thread):
                 self._loop.call_soon_threadsafe(callback, *args)
             return not self._stopping
 
-    def hand_over(self, callback: Callable[..., object], *args: object) -> None:
+    def check_caller(self) -> None:
         """For a caller that is about to wait: raises wherever that wait would never end."""
         if self.forked:
             raise DaemonError("the client belongs to the parent process; make one after the fork")
-        if threading.get_ident() == self.ident and not self._stopping:
+        if threading.get_ident() == self.ident and self.is_alive():
             raise RuntimeError("in an async provider or listener, await the calls of `client.aio`")
+
+    def hand_over(self, callback: Callable[..., object], *args: object) -> None:
         if not self.call_soon(callback, *args):
             raise DaemonError("the client is closed")
 

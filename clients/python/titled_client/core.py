@@ -124,9 +124,15 @@ class AsyncClient(Calls):
         self._changes.clear()
 
     def _prepare(self, method: str, params: object) -> tuple[int, bytes]:
-        """The one step of a request that any thread may take."""
+        """Any thread may call this and `_try_send`."""
         id = next(self._ids)
         return id, wire.pack(id=id, method=method, params={} if params is None else params)
+
+    def _try_send(self, id: int, data: bytes, settle: Callable[[wire.Answer], None]) -> bool:
+        if self._unusable or not self._process:
+            return False
+        self._waiting[id] = settle
+        return self._process.try_write(data)
 
     def _send(self, id: int, data: bytes, settle: Callable[[wire.Answer], None]) -> None:
         if self._unusable or not self._process:

@@ -4,7 +4,9 @@ import asyncio
 import logging
 import os
 import sys
+import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, TypedDict, cast
 
 from titled.protocol.framing import BadFrame, FrameReader
@@ -13,6 +15,7 @@ STDIN, STDOUT, STDERR = 0, 1, 2
 EXIT_SECONDS = 5
 LAST_WORDS_SECONDS = 0.5
 LAST_WORDS_BYTES = 1000
+ATOMIC_BYTES = 512  # POSIX puts this much into a pipe whole or not at all
 
 log = logging.getLogger("titled_client")
 
@@ -51,6 +54,8 @@ class Process(asyncio.SubprocessProtocol):
         self._last_words = b""
         self._ended = False
         self._gone = asyncio.Event()
+        self._writing = threading.RLock()
+        self._direct: int | None = None  # a second descriptor of its input, closed under the lock
 
     async def start(self, options: Options) -> None:
         environ = dict(os.environ if (env := options.get("env")) is None else env)
@@ -72,11 +77,20 @@ class Process(asyncio.SubprocessProtocol):
             raise DaemonError(f"cannot start {command[0]}: {error.strerror}") from error
 
     def write(self, data: bytes) -> None:
-        if not self._input.is_closing():
-            self._input.write(data)
+        with self._writing:
+            if not self._input.is_closing():
+                self._input.write(data)
+
+    def try_write(self, data: bytes) -> bool:
+        """From any thread: writes a small frame at once, unless others are queued before it."""
+        with self._writing, suppress(OSError):
+            if self._direct and len(data) <= ATOMIC_BYTES:
+                return not self._input.get_write_buffer_size() and os.write(self._direct, data) > 0
+        return False
 
     async def stop(self) -> None:
         """Ends its input and waits for it to go, by force if it has not gone in time."""
+        self._close_direct()
         self._input.close()
         timer = self._loop.call_later(EXIT_SECONDS, self.abort, "the daemon did not stop in time")
         await self._gone.wait()
@@ -85,6 +99,7 @@ class Process(asyncio.SubprocessProtocol):
     def abort(self, reason: str) -> None:
         if not self._ended:
             self._ended = True
+            self._close_direct()
             if self._input.get_write_buffer_size():
                 self._input.abort()
             self._transport.close()  # kills the process if it still runs
@@ -95,6 +110,8 @@ class Process(asyncio.SubprocessProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.SubprocessTransport, transport)
         self._input = cast(asyncio.WriteTransport, self._transport.get_pipe_transport(STDIN))
+        if os.name == "posix" and (pipe := self._input.get_extra_info("pipe")):
+            self._direct = os.dup(pipe.fileno())
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == STDERR:
@@ -126,3 +143,9 @@ class Process(asyncio.SubprocessProtocol):
                 how = f"exited with status {status}"
         said = self._last_words.decode(errors="replace").strip()
         self.abort(f"the daemon {how}: {said}" if said else f"the daemon {how}")
+
+    def _close_direct(self) -> None:
+        with self._writing:
+            if self._direct:
+                os.close(self._direct)
+            self._direct = None
