@@ -3,6 +3,7 @@
 An idle daemon and one with 200 hanging calls take turns, so that a busy machine weighs on both.
 """
 
+import random
 import sys
 import tempfile
 import time
@@ -12,7 +13,7 @@ from statistics import median
 from harness import Daemon, clean_environ
 from model.endpoint import HOLD, Endpoint
 
-HANGING, ROUNDS, TARGET = 200, 1000, 2
+HANGING, ROUNDS, TARGET = 200, 2000, 2
 PROMPT = "Our Postgres backup fails every night with a lock timeout."
 
 
@@ -49,8 +50,10 @@ def main():
             ("rename", lambda daemon, number: daemon.rename("s", f"Name {number}")),
             ("get", lambda daemon, _: daemon.get("s")),
         ]:
-            pairs = [(timed(action, idle, n), timed(action, busy, n)) for n in range(ROUNDS)]
-            alone, beside = map(median, zip(*pairs, strict=True))
+            times = {idle: [], busy: []}
+            for number, daemon in enumerate(random.Random(0).choices([idle, busy], k=ROUNDS)):
+                times[daemon].append(timed(action, daemon, number))
+            alone, beside = map(median, times.values())
             ratios.append(beside / alone)
             print(f"{name}: {alone:.3f} ms idle, {beside:.3f} ms busy, x{ratios[-1]:.2f}")
         assert busy.call("server/status")["runningCalls"] == HANGING

@@ -15,7 +15,7 @@ _FILLER = {"the", "and", "for", "with", "how", "you", "this", "that", "from", "w
 _REFUSAL = re.compile(
     r"""(?ix)
       i\ (?:cannot|can't|apologi[sz]e)\b | i(?:'m|\ am)\ (?:sorry|unable|not\ able)\b
-    | (?:so\ |very\ )?sorry(?:[,.!]\ (?:but|i|this|that|there|no|we|as)\b|\ (?:but|i)\b|\W*$)
+    | (?:so\ |very\ )?sorry(?:[,.!]\ (?:but|i|this|that|there|no|we|as|can|cannot|unable)\b|\ (?:but|i)\b|\W*$)
     | (?:my\ )?apologies\W | unfortunately\b | as\ an?\ (?:ai|assistant|(?:large\ )?language)\b
     | (?:unable\ to|can(?:no|')t|could\ ?n[o']t)\ (?:help|assist|comply|fulfil+)\b
     | (?:unable\ to|can(?:no|')t|could\ ?n[o']t)\ \w+\ (?:an?\ |the\ )?(?:\w+\ )?(?:title|topic)
@@ -48,17 +48,19 @@ _TALK = re.compile(
     | let\ me\b | let's\ (?!encrypt) | we\ (?:need|should|can|have|must)\b | we'(?:ll|re)\b
     | here(?:'s|\ is|\ are|\ you\ go)\b | (?:great|good)\ question | thanks?(?:\ you)?\ for\b
     | (?:the\ )?user\ (?:is\ (?:ask|try|look|request)ing|wants|asks|asked|says|said|needs\ help)
-    | the\ (?:user(?:'s)?\ (?:is|has|needs|message|question|request)|answer\ is|conversation\ is)
+    | the\ (?:user(?:'s)?\ (?:is|has|needs|message|question|request)|answer\ is)
+    | the\ (?:conversation|chat)\ (?:is|discusses|revolves|covers)
+    | (?:analy[sz]ing|processing|generating)\b.*(?:\.\.\.|…)$
     | (?:thinking|thought)(?:\ process)?\W*$ | based\ on\ (?:the|your)\b
     | you(?:'(?:re|ll)|\ (?:can|could|should|need|must|may|might|have|are|will|want))\b
     | (?:could|can|would|do|did|have|are)\ you\b
     | (?:how|what)\ (?:can|may)\ i\ (?:help|assist|do\ for)
-    | (?:what|which)\b.*\b(?:would|do)\ you\ (?:like|want|mean|need)
+    | (?:what|which)\b.*\b(?:would|do)\ you\ (?:like|want|mean|need) | .*\byour?\b.*\?$
     | please\ (?:provide|share|paste|send|give|tell|clarify|specify|let)\b
     | (?:it|this|that)(?:'s|\ (?:is|looks|seems|sounds|appears|means|happens|depends))\b
     | there(?:'s|\ is|\ are)\b | to\ \w+\ [^,]+[,:](?:\s|$) | (?:user|human|system):
     | (?:好的|当然|當然|是的|可以|嗯|首先|你好|您好)[，,！!。]
-    | 以下是 | 请(?:提供|问[你您]|告诉|发送)
+    | 以下是 | 请(?:提供|问[你您]|告诉|发送|把|将)
     | 用户(?:想|希望|要求|询问|问) | [你您](?:可以|需要) | 我(?:来|将|会|可以|需要)
     | (?:はい|もちろん|承知|わかりました)[、。！しで]
     | .*(?:ください|ですか)\W*$ | (?:네|물론입니다)[,.!]
@@ -72,7 +74,8 @@ _PLACEHOLDER = re.compile(
            |insert|example|sample|placeholder|no|user|ai)\ )*
       (?:(?:chat|conversation|session|thread|discussion|topic|title|summary|subject|inquiry|question
            |untitled|placeholder)\ ?)+
-      (?:goes\ )?(?:here)?
+      (?:(?:goes\ )?here | with\ (?:an?\ |the\ )?(?:ai|assistant|user)
+        | (?:of|for)\ (?:the|this)\ (?:chat|conversation|session))?
     | (?:new|untitled)\ (?:chat|conversation|session|thread|task)(?:\ [\dtz\ ]+)? | untitled\ \d+
     | (?:user|general|help|assistance)\ (?:request|query|help|assistance|message)
     | n\ a | none | null | nil | undefined | unknown | string | text | json | tbd | todo | error
@@ -87,17 +90,19 @@ _PLACEHOLDER = re.compile(
 )
 _CODE = re.compile(
     r"""(?x)
-      \{\s*["'] | \[\s*[{"'] | [{}\[\]]$ | ``` | \#!/ | \$\ \w | <!DOCTYPE\ html>$
+      \{\s*["'] | \[\s*[{"'] | [{}\[\]]$ | ``` | \#!/ | \$\ (?!sign|symbol|in\b)\w | <!DOCTYPE\ html>$
     | </?(?:html|tool_call|function|invoke)\b[^>]*>(?!\ \w) | \[TOOL_CALLS\] | \|.*\|$
     | (?:def|class|function|func|fn)\ \w+.*[:{]$ | import\ [\w.]+(?:\ as\ \w+)?$
-    | from\ [\w.]+\ import\  | (?:const|let|var)\ \w+\ =\  | SELECT\ .+\ FROM\
-    | sudo\ (?:apt|rm|systemctl)
+    | from\ [\w.]+\ import\  | (?:const|let|var)\ \w+\ =\  | SELECT\ .+\ FROM\b
+    | <(\w+)[^>]*>.+</\1>$ | sudo\ (?:apt|rm|systemctl)
     | [a-z_.]+\(.*["'].*\)$ | (?=[a-z]|.*[=(_]).*(?:;|\ \{)$ | https?://\S+$"""
 )
 _STATEMENT = re.compile(
     r"(?:The|Your|This|That|It|An?) .*\b(?:is|are|was|were|means|has|will|can|should|because)\b"
 )
-_QUESTION = re.compile(r"(?i)[?？؟]|\A(?:what|who|when|where|which|how|why|is|are|does)\b")
+_QUESTION = re.compile(
+    r"(?i)[?？؟]|\A(?:what|who|when|where|which|how|why|is|are|does|name|calculate)\b"
+)
 _SENTENCE_BREAK = re.compile(r"[a-z]{4}[.!?] [A-Z]\w* \w+ |[。！？]\w")
 
 
@@ -144,7 +149,7 @@ def _repeats(title: str, prompt: Prompt) -> bool:
     loop = re.search(r"(?i)([^\W\d].{0,30}?)\1{3,}", title + " ")
     if loop and loop[0].strip().lower() not in prompt.said().lower():
         return True
-    return len(spaced) >= 6 and len(set(spaced)) * 2 <= len(spaced)
+    return len(set(spaced)) * 2 < len(spaced)
 
 
 def _echoes(title: str, prompt: Prompt) -> bool:
@@ -165,9 +170,12 @@ def _answers(title: str, prompt: Prompt) -> bool:
         return False
     full_stop = title.endswith((".", "!", "。", "！"))
     asked = _QUESTION.search(said) is not None
-    if (full_stop and length > 12) or _SENTENCE_BREAK.search(title) or title.endswith((":", "：")):
+    if full_stop and (length > 10 or " your " in title):
         return True
-    if _STATEMENT.match(title) and (full_stop or length > 9 or (asked and title[:4] == "The ")):
+    if _SENTENCE_BREAK.search(title) or re.search(r"(?<!:)[:：]$", title):
+        return True
+    adds_facts = asked and grounded(title, said) < 1
+    if _STATEMENT.match(title) and (full_stop or length > 9 or adds_facts):
         return True
     if not asked:
         return False
@@ -223,6 +231,7 @@ _OBJECTIONS: tuple[tuple[str, Callable[[str, Prompt], bool]], ...] = (
     ("is a placeholder", _is_placeholder),
     ("talks to the user instead of naming the topic", _speaks(_TALK)),
     ("is code or data", _is_code),
+    ("is garbled", lambda title, _: "\ufffd" in title),
     ("repeats itself", _repeats),
     ("answers the conversation instead of naming it", _answers),
     ("echoes the instructions", _echoes),

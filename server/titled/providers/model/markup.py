@@ -8,7 +8,7 @@ _TITLE_WORDS = (
 )
 _QUALIFIERS = (
     "an?|the|my|suggested|proposed|possible|generated|final|new|short|concise|brief|best|good"
-    "|session|conversation|chat|thread|对话|会话|建议|推荐"
+    "|session|conversation|chat|thread|对话|会话|建议|推荐|好的，"
 )
 MENTIONS_TITLE = re.compile(rf"(?i){_TITLE_WORDS}")
 LABEL = re.compile(
@@ -16,17 +16,22 @@ LABEL = re.compile(
     (?: (?:(?:{_QUALIFIERS}),?\ ?)* (?:{_TITLE_WORDS.replace(" ", "[ ]")})
         (?: \ (?:suggestion|sugerido|suggéré|proposé) | \ ?\([^)]*\)
           | \ (?:for|of)\ (?:the|this)\ \w+ )?
-        (?: [*_]*\ ?[:：] | \ [-–—=]\  | \ ?(?:is|(?:c|w|sh)ould\ be|是|为)[:：]?\ ?(?=["“'*《「])
-          | \ (?:is|(?:c|w|sh)ould\ be): )
+        (?: [*_]*\ ?[:：] | \ [-–—=]\  | =(?=["'])
+          | \ ?(?:is|(?:c|w|sh)ould\ be|是|为)[:：]?\ ?(?=["“'*《「])
+          | \ (?:is|(?:c|w|sh)ould\ be): | [是为]： )
       | (?:(?:sure|okay|ok|certainly|of\ course)[,!.]\ )?
         here(?:\ is|['’]s)\ [^:]{{0,60}}title[^:]{{0,60}}:
+      | (?: (?:an?|the|my|one)\ [^"“]{{0,40}}title[^"“]{{0,40}}\ (?:is|be) | how\ about
+          | i(?:\ would|['’]d)?\ (?:suggest|propose|(?:call|name|title)\ (?:it|this)) )
+        :?\ (?=["“*][^"“”]+["”*]\W*$)
       | (?:topic|subject|final\ answer|assistant|主题)[*_]*[:：]
     ) (?:[*_]+(?=\s|$))? \s*"""
 )
-BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s+")
-_HEADING = re.compile(r"(?:#{1,6}|>)\s+")
+# Not where the mark is the subject: "# in URLs", "> operator", "* vs **".
+_BULLET = re.compile(r"(?:[-*•>]|#{1,6}|\d{1,2}[.)]|Option \d:)\s+(?!(?:in|vs|and|operator)\b)")
 _REMARK = re.compile(
-    r"(?i)\s+[(\[]\d+ (?:words?|char\w*)[)\]]$|\s+#+$|</title>$"
+    r"(?i)\s+[(\[]\d+ (?:words?|char\w*)[)\]]$|\s+#+$|</title>$|(?<=\w)\\n$"
+    r"|(?:\.|\s[-–—]|\s\()\s?(?:this title|i chose|this captures) .*"
     r"|(?<=[\"”*])[.,]?\s+[-–—(]?\s?(?:this|it|because|which) .*"
 )
 _PAIRS = (
@@ -59,7 +64,7 @@ _FINAL_MARKS = ".,;:!?…。，；：！？、؟۔।．"
 
 def undress(line: str, said: str) -> str:
     """Everything but the final punctuation, which helps to tell a title from an answer."""
-    while (barer := _one_layer(line, said).strip()) != line:
+    while (barer := _one_layer(line, said).strip().strip("\u200b\u2060")) != line:
         line = barer
     return _INLINE.sub(lambda span: span[span.lastindex or 0], line)
 
@@ -67,22 +72,24 @@ def undress(line: str, said: str) -> str:
 def without_final_punctuation(title: str, said: str) -> str:
     bare = title.rstrip(_FINAL_MARKS + " \u00a0\u202f")
     last = title.rpartition(" ")[2]
-    if bare == title or re.fullmatch(r"(\w\.){2,}", last):
+    if bare == title or re.fullmatch(r"(\w\.){2,}|.*/\.+|\w+::", last):
         return title
     # `println!` and `?.` are names, where the conversation uses them as such.
     used = rf"(?<!\w){re.escape(last)}(?:[(\[`]| (?:do|macro|method|operator|work|mean|vs|in\b))"
-    return title if re.fullmatch(r"\w+[!?]|\W{2,3}", last) and re.search(used, said) else bare
+    if re.fullmatch(r"\w+[!?]|\W{2,3}", last) and re.search(used, said):
+        return title
+    return bare.lstrip("¿¡")
 
 
 def _one_layer(line: str, said: str) -> str:
-    for prefix in (_HEADING, BULLET, LABEL):
+    for prefix in (_BULLET, LABEL):
         found = prefix.match(line)
         # "1. FC Köln" or "Title: must not be blank" may be the user's own words.
-        if found and not (prefix is not _HEADING and _quotes(line, found.end(), said)):
+        if found and not _quotes(line, found.end(), said):
             return line[found.end() :]
     if remark := _REMARK.search(line):
         return line[: remark.start()]
-    if line.startswith("<title>") and "<title>" not in said:
+    if re.match(r"<title>(?! [a-z])", line):
         return line.removeprefix("<title>")
     core = line.rstrip(_FINAL_MARKS)
     for opening, closing in _PAIRS:
@@ -100,7 +107,9 @@ def _one_layer(line: str, said: str) -> str:
 
 
 def _quotes(line: str, prefix_end: int, said: str) -> bool:
-    return prefix_end < len(line) and f" {line[: prefix_end + 2]}".lower() in said.lower()
+    if prefix_end == len(line) or line[0] in "#*->":
+        return False
+    return f" {line[: prefix_end + 2]}".lower() in said.lower()
 
 
 def _encloses(inside: str, opening: str, closing: str) -> bool:

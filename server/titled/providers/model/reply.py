@@ -11,15 +11,17 @@ from titled.text.masking import MASK, mask
 from titled.text.titles import normalise
 
 # Past these, it is no title with a remark attached, and not worth searching.
+_LONGEST_THINKING = 200_000
 _LONGEST_REPLY = 4000
 _LONGEST_LINE = 400
 _OUT_OF_TOKENS = ("length", "max_tokens", "model_length")
 _STOPPED = ("content_filter", "safety", "refusal", "sensitive", "recitation")
 _BROKEN = ("error", "abort", "interrupted", "insufficient_system_resource")
-_FENCED = re.compile(r"(?s)```(?:json|text|txt|plaintext|markdown|md|title)?[ \t]*\n(.*?)\s*```")
+_FENCED = re.compile(r"(?s)(```|~~~)(?:json|yaml|text|txt|plaintext|markdown|md)?[ \t]*\n(.*?)\1")
+_ASSENT = re.compile(r"(?i)(?:(?:sure|okay|certainly|of course|here you go|here it is|好的)\W*)+")
 _ASIDE = re.compile(
     r"(?i)[*_\s]*(?:\(|(?:note|explanation|reason\w*|why|user|human|assistant|or|alternative\w*)\b"
-    r"|let me know|(?:this|it) (?:captures|summari|reflects|describes|covers))"
+    r"|let me know|(?:i )?hope|(?:this|it) (?:is|captures|summari|reflects|describes|covers))"
 )
 
 
@@ -37,10 +39,10 @@ def read_title(completion: Completion, prompt: Prompt, cap: int) -> str:
     line = _line(_unwrap(_answer(completion, said)), said)
     if len(line) > _LONGEST_LINE:
         raise _unusable("is far too long")
-    # Before the markup goes, since that may be what shows a value to be a password.
-    line = " ".join(mask(markup.undress(mask(line), said)).replace(MASK, " ").split())
+    # Twice: markup can hide a credential, and a label can be all that gives one away.
+    line = _without_credentials(markup.undress(_without_credentials(line), said))
     title = normalise(markup.without_final_punctuation(line, said))
-    if not title or title == MASK[1:-1]:
+    if not title:
         raise RequestFailed("empty_result", "the model's reply holds no title")
     if reason := judge.objection(line, prompt):
         raise _unusable(reason)
@@ -65,12 +67,21 @@ def _unusable(reason: str) -> RequestFailed:
     return RequestFailed("invalid_result", f"the model's reply {reason}")
 
 
+def _without_credentials(line: str) -> str:
+    masked = mask(line)
+    if MASK in masked and sum(len(judge.words(w)) for w in masked.split() if MASK not in w) < 3:
+        raise _unusable("is little more than a credential")
+    return " ".join(masked.replace(MASK, " ").split())
+
+
 def _answer(completion: Completion, said: str) -> str:
     for name, arguments in completion.calls:
         if title := structured.from_call(name, arguments):
             return title
     if completion.calls:
         raise _unusable("is a function call without a title")
+    if len(completion.content) > _LONGEST_THINKING:
+        raise _unusable("is far too long")
     # A server may apply the schema to the reasoning. Prose from there is never a title.
     if not completion.content.strip() and completion.reasoning.lstrip().startswith("{"):
         return structured.from_whole_json(completion.reasoning) or ""
@@ -84,7 +95,7 @@ def _unwrap(text: str) -> str:
     text = text.strip()
     for _ in range(4):
         if fenced := _FENCED.match(text):
-            inner: str | None = fenced[1]
+            inner: str | None = fenced[2]
         elif re.search(r"```(?!json|xml|tool)\w", text):
             break  # a program, whose own "title" is not ours
         else:
@@ -119,6 +130,8 @@ def _line(text: str, said: str) -> str:
     introduces = first.rstrip("*").endswith((":", "：")) or len(judge.words(first)) == 1
     if introduces and markup.MENTIONS_TITLE.search(first):
         return rest[0]
+    if _ASSENT.fullmatch(first) and len(rest) == 1 and _are_alternatives(rest, said):
+        return rest[0]
     if "```" not in text and (_is_aside(rest, text) or _are_alternatives(lines, said)):
         return first
     raise _unusable("answers the conversation instead of naming it")
@@ -130,11 +143,9 @@ def _is_aside(rest: list[str], text: str) -> bool:
         return True
     opening, gap, _ = text.strip().partition("\n\n")
     stands_alone = bool(gap) and "\n" not in opening and not opening.endswith((".", "!", ",", "。"))
-    return stands_alone and len(rest) == 1 and len(rest[0]) < 250 and not opening.startswith("#")
+    return stands_alone and len(rest) == 1 and len(rest[0]) < 250
 
 
 def _are_alternatives(lines: list[str], said: str) -> bool:
-    return all(
-        len(line.split()) <= 10 and line[-1] not in ".,:;。" and judge.grounded(line, said) >= 0.5
-        for line in lines
-    )
+    short = all(len(line.split()) <= 10 and line[-1] not in ".,:;。" for line in lines)
+    return short and judge.grounded(" ".join(lines), said) >= 0.5

@@ -11,12 +11,12 @@ _WRAPPERS = ("arguments", "parameters", "input", "function", "properties", "resu
 _OBJECT = re.compile(r"\{\s*[\"']")
 # JSON as a model misspells it, or a call written out as code.
 _LOOSE = re.compile(
-    r"""(?ix) (?: \{ | set_title\s*\( ) \s* ["'“]? title ["'”]? \s* [:=] \s*
+    r"""(?ix) (?: \{ | ^(?=") | set_title\s*\( ) \s* ["'“]? title ["'”]? \s* [:=] \s*
         (?: ["“] (.+?) ["”] | '(.+?)' ) \s* (?: [,})] | $ )
       | set_title\( ["'] (.+?) ["'] \)"""
 )
 _TAGGED = re.compile(
-    r"(?is)<((?:\w+[-_])?title|answer|output|response|result)>(.*?)</\1>"
+    r"(?is)<((?:\w+[-_])?title|answer|output|response|result|h1|b|strong)>(.*?)</\1>"
     r"|<parameter(?:=| name=\")title\"?>(.*?)</parameter>"
     r"|<arg_key>title</arg_key>\s*<arg_value>(.*?)</arg_value>"
 )
