@@ -14,7 +14,7 @@ from titled.text.masking import mask
 from titled.text.titles import fit, normalise
 
 # Far more than any limit on a title, so that a huge one is refused or cut before it is cleaned.
-MAX_RAW_TITLE = 1_000_000
+MAX_RAW_TITLE = 100_000
 
 
 def typed_title(title: str, settings: Settings) -> str:

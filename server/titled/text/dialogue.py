@@ -11,6 +11,7 @@ Speaker = Literal["user", "assistant"]
 
 MAX_LENGTH = 16_000
 ELISION = "\n[…]\n"
+_LONGEST_SECRET = 8_000  # an 8,192-bit RSA key takes 6,400
 _SPEAKERS: dict[str, Speaker] = {
     "user": "user",
     "human": "user",
@@ -35,8 +36,7 @@ def visible(message: Message) -> tuple[Speaker, str] | None:
         text = "\n".join(filter(None, blocks))
     if not shows(text) or (speaker == "user" and is_command(text)):
         return None
-    # Cut last: half a secret or half a wrapper could no longer be recognised.
-    return speaker, _head_and_tail(mask(text))
+    return speaker, _masked_head_and_tail(text)
 
 
 def _texts(blocks: list[Any]) -> list[str]:
@@ -57,8 +57,12 @@ def _text_of(block: dict[str, Any]) -> object:
     return text.get("value") if isinstance(text, dict) else text
 
 
-def _head_and_tail(text: str) -> str:
-    if len(text) <= MAX_LENGTH:
-        return text
+def _masked_head_and_tail(text: str) -> str:
     half = (MAX_LENGTH - len(ELISION)) // 2
-    return text[:half] + ELISION + text[-half:]
+    window = half + _LONGEST_SECRET
+    if len(text) > 2 * window:
+        # Half a secret cannot be recognised, so what lies near each cut is dropped after masking.
+        head, tail = mask(text[:window]), mask(text[-window:])
+        return head[:-_LONGEST_SECRET][:half] + ELISION + tail[_LONGEST_SECRET:][-half:]
+    text = mask(text)
+    return text if len(text) <= MAX_LENGTH else text[:half] + ELISION + text[-half:]
