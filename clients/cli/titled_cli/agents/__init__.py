@@ -1,0 +1,1 @@
+"""Live titles in agents that know nothing of titled: hooks, an ACP proxy, and writing back."""

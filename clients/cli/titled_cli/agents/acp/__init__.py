@@ -1,0 +1,1 @@
+"""The proxy between an Agent Client Protocol editor and its agent."""

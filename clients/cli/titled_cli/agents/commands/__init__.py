@@ -1,0 +1,1 @@
+"""The commands `acp`, `hook`, `install`, `uninstall` and `sync`."""

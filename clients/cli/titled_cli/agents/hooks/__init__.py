@@ -1,0 +1,1 @@
+"""Setting up the hooks of each host, and handling their events."""

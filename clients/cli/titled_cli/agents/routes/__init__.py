@@ -1,0 +1,1 @@
+"""How a title gets into each host."""
