@@ -60,7 +60,7 @@ def test_ids_and_folders_cannot_drive_the_terminal(titled, add):
     runs = [titled("ls"), titled("ls", "--json"), titled("export"), titled("get", "a", status=1)]
     runs += [titled("resume", "a\x1b", status=1)]
     assert titled.json("ls")[1]["sessionId"] == f"a{hostile}"
-    runs += [titled("rm", "a\x1b")]
+    runs += [titled("rm", "a\x1b", "--yes")]
     for run in runs:
         assert not set(run.stdout + run.stderr) & set("\x1b\x07\x9b\u202e")
     assert [line.count("\t") for line in runs[0].stdout.splitlines()] == [4, 4]
@@ -95,8 +95,9 @@ def test_rm_names_surviving_forks_and_erases_nothing_if_an_id_is_wrong(titled, c
     client.call("session/open", sessionId="child", parentSessionId="parent")
     client.call("session/open", sessionId="grandchild", parentSessionId="child")
     titled("rm", "parent", "typo", status=1)
+    assert "Secret plan" in titled("rm", "par", status=1).stderr
     assert len(client.listed()) == 3
-    erased, forks = titled("rm", "par").stdout.split("forks remain")
+    erased, forks = titled("rm", "par", "--yes").stdout.split("forks remain")
     assert "parent  Secret plan" in erased and " child " in forks and " grandchild " in forks
     assert sorted(client.listed()) == ["child", "grandchild"]
 

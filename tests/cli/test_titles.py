@@ -46,6 +46,7 @@ def test_append_refuses_what_it_cannot_read_and_stores_none_of_it(titled, client
         ("# my chat\n" + good, "line 1"),
         (good + '{"role": "user", "text": "hello"}', "message 2"),
         ('{"role": "user", "content": 5}', "content"),
+        (json.dumps(PROMPT | {"time": 1_700_000_000}), "milliseconds"),
         ('{"a":' * 100_000, "not JSON"),
         (good.encode("utf-16"), "UTF-8"),
         (good.encode("utf-16-le"), "UTF-8"),

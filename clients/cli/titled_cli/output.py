@@ -12,6 +12,7 @@ _UNSAFE = [
     *range(0x7F, 0xA0),
     *range(0x2028, 0x202F),
     *range(0x2066, 0x206A),
+    *range(0xDC80, 0xDD00),  # bytes of an argument or a path that are not UTF-8
 ]
 _AS_ONE_LINE = dict.fromkeys(_UNSAFE, "\ufffd") | dict.fromkeys(b"\t\n\r", " ")
 _AS_LINES = {code: shown for code, shown in _AS_ONE_LINE.items() if chr(code) not in "\t\n"}

@@ -9,6 +9,7 @@ from titled_cli.connection import Json, connect
 
 _LOOKS_LIKE_JSON = re.compile(r'\A\s*(?:\{|\[\s*[{\["\]])|["\']role["\']\s*:')
 _NOT_SPACE = re.compile(r"\S")
+_MILLIS_IN_1973 = 10**11
 _AS_TEXT = "for plain text, add --role user"
 
 
@@ -54,13 +55,21 @@ def _messages(text: str, role: str | None) -> list[Json]:
         listed = value.get("messages", value) if isinstance(value, dict) else value
         messages += listed if isinstance(listed, list) else [listed]
     for number, message in enumerate(messages, 1):
-        has_role = isinstance(message, dict) and "role" in message
-        if not has_role or not message.keys() & {"content", "tool_calls", "function_call"}:
-            raise output.Failure(
-                f"message {number} needs `role` and `content`; "
-                f"`titled import` reads other formats, and {_AS_TEXT}"
-            )
+        _check(number, message)
     return messages
+
+
+def _check(number: int, message: Any) -> None:
+    """Refuses what the daemon would take, but not as it was meant."""
+    has_role = isinstance(message, dict) and "role" in message
+    if not has_role or not message.keys() & {"content", "tool_calls", "function_call"}:
+        raise output.Failure(
+            f"message {number} needs `role` and `content`; "
+            f"`titled import` reads other formats, and {_AS_TEXT}"
+        )
+    time = message.get("time")
+    if isinstance(time, int | float) and 0 < time < _MILLIS_IN_1973:
+        raise output.Failure(f"message {number} has `time` {time} in seconds; give milliseconds")
 
 
 def _values(text: str) -> Iterator[Any]:

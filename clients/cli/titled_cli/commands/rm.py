@@ -14,14 +14,14 @@ WINDOW = 128
 def configure(parser: ArgumentParser) -> None:
     parser.epilog = (
         "Their text is gone from the store for good, and no import brings it back. "
-        "Your agents' own files stay."
+        "Your agents' own files stay. It asks first unless given whole ids."
     )
     options.add_session(parser, nargs="*")
     parser.add_argument(
         "--older-than",
         metavar="AGE",
         type=_seconds,
-        help="sessions with no message for this long, such as 12h, 30d, 8w, 6mo or 1y; asks first",
+        help="sessions with no message for this long, such as 12h, 30d, 8w, 6mo or 1y",
     )
     options.add_filters(parser)
     options.add_yes(parser)
@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
     if args.id and (args.app or args.cwd):
         raise output.Misuse("--app and --cwd go with --older-than")
     with connect(args.store) as daemon:
-        rows = [sessions.find(daemon, given) for given in args.id] or _old_ones(daemon, args)
+        rows = _named(daemon, args) if args.id else _old_ones(daemon, args)
         chosen = {row["sessionId"]: row for row in rows}
         erased = _erase(daemon, [*chosen])
         forks = _forks(daemon, erased)
@@ -49,6 +49,15 @@ def run(args: Namespace) -> int:
             print("These forks remain, and may hold a copy of the text:")
             _print_rows(forks.values())
     return 0 if len(erased) == len(chosen) else 1
+
+
+def _named(daemon: Connection, args: Namespace) -> list[Json]:
+    """Asks about a prefix, or a script that erased `run-1` twice would lose `run-10`."""
+    rows = [sessions.find(daemon, given) for given in args.id]
+    for given, row in zip(args.id, rows, strict=True):
+        if row["sessionId"] != given:
+            output.confirm(f"Erase {row['sessionId']!r} ({sessions.title_of(row)})?", args.yes)
+    return rows
 
 
 def _old_ones(daemon: Connection, args: Namespace) -> list[Json]:
