@@ -1,6 +1,8 @@
 """Consent, keys, the audit trail, deadlines and pauses, through the daemon."""
 
+import shutil
 import sqlite3
+import ssl
 import subprocess
 import sys
 import time
@@ -8,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import DEADLINE, TITLED, RpcFailure, assistant, refused, user
+from harness import DEADLINE, TITLED, RpcFailure, assistant, refused, require_host, user
 from model.calling import ASKED, GOOD, KEY, REQUEST, RESULT, TITLE, ask, outcomes, rebuilt
 from model.endpoint import HOLD, Endpoint, Reply, refuses, says
 
@@ -155,6 +157,22 @@ def test_callers_proxy_is_used(serve, client):
     environ = {"http_proxy": proxy.url.removesuffix("/v1")}
     ask(client(environ, model=proxy.settings(baseUrl="http://models.invalid/v1"))).result()
     assert proxy.request().path == "http://models.invalid/v1/chat/completions"
+
+
+def test_certificate_is_checked_against_the_callers_authorities(client, tmp_path):
+    openssl, pem = require_host(shutil.which("openssl"), "openssl"), tmp_path / "server.pem"
+    recipe = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    made = subprocess.run([openssl, *recipe.split(), "-keyout", "-"], capture_output=True)
+    pem.write_bytes(made.stdout)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    endpoint = Endpoint(GOOD)
+    endpoint.socket = context.wrap_socket(endpoint.socket, server_side=True)
+    with endpoint:
+        model = endpoint.settings(baseUrl=endpoint.url.replace("http", "https"))
+        with refused("model_error", "certificate"):
+            ask(client(model=model)).result()
+        assert ask(client({"SSL_CERT_FILE": str(pem)}, model=model)).result()["title"] == TITLE
 
 
 def test_unusable_proxy_is_named_without_its_password(serve, client):

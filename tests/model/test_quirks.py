@@ -251,6 +251,15 @@ def test_unknown_server_that_thinks_is_told_to_stop(serve, client):
     assert second == {**first, "reasoning_effort": "none", **NO_THINKING}
 
 
+def test_guessed_switches_are_withdrawn_on_any_complaint(serve, client):
+    thoughtful = says(TITLE, reasoning="Hm.")
+    endpoint = serve(lambda r: refuses("No") if "reasoning_effort" in r.body else thoughtful)
+    daemon = client(model=endpoint.settings())
+    for session in "abc":
+        ask(daemon, session).result()
+    assert [len(parameters(request)) for request in endpoint.requests] == [1, 3, 1, 1]
+
+
 def test_server_on_another_port_is_recognised(serve, client):
     endpoint = serve(Reply(GOOD.body, headers={"Server": "llama.cpp"}))
     daemon = client(model=endpoint.settings())

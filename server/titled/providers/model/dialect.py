@@ -135,9 +135,11 @@ class Dialect:
         # `param` goes first, since a message may also name the parameter to use instead.
         complaint = fault.details.lower()
         named = self._avoid(fault.param.lower(), complaint) or self._avoid(complaint, complaint)
-        if named is None and self.switches and _UNSPECIFIC.search(complaint):
-            return replace(self, switches=self.switches[1:])
-        return named
+        if named or not self.switches:
+            return named
+        if self.endpoint is GENERIC and fault.status in (400, 422):
+            return replace(self, switches=())  # they were a guess
+        return replace(self, switches=self.switches[1:]) if _UNSPECIFIC.search(complaint) else None
 
     def _avoid(self, culprit: str, complaint: str) -> Self | None:
         if _names(culprit, self.cap_fields[0]):

@@ -15,7 +15,8 @@ _FILLER = {"the", "and", "for", "with", "how", "you", "this", "that", "from", "w
 _REFUSAL = re.compile(
     r"""(?ix)
       i\ (?:cannot|can't|apologi[sz]e)\b | i(?:'m|\ am)\ (?:sorry|unable|not\ able)\b
-    | (?:so\ |very\ )?sorry(?:[,.!]\ (?:but|i|this|that|there|no|we|as|can|cannot|unable)\b|\ (?:but|i)\b|\W*$)
+    | (?:so\ |very\ )?sorry(?:[,.!]\ (?:but|i|this|that|there|no|we|as|can|cannot|unable)\b
+        | \ (?:but|i)\b|\W*$)
     | (?:my\ )?apologies\W | unfortunately\b | as\ an?\ (?:ai|assistant|(?:large\ )?language)\b
     | (?:unable\ to|can(?:no|')t|could\ ?n[o']t)\ (?:help|assist|comply|fulfil+)\b
     | (?:unable\ to|can(?:no|')t|could\ ?n[o']t)\ \w+\ (?:an?\ |the\ )?(?:\w+\ )?(?:title|topic)
@@ -90,11 +91,11 @@ _PLACEHOLDER = re.compile(
 )
 _CODE = re.compile(
     r"""(?x)
-      \{\s*["'] | \[\s*[{"'] | [{}\[\]]$ | ``` | \#!/ | \$\ (?!sign|symbol|in\b)\w | <!DOCTYPE\ html>$
+      \{\s*["'] | \[\s*[{"'] | [{}\[\]]$ | ``` | \#!/ | \$\ (?!sign|symbol|in\b)\w
     | </?(?:html|tool_call|function|invoke)\b[^>]*>(?!\ \w) | \[TOOL_CALLS\] | \|.*\|$
     | (?:def|class|function|func|fn)\ \w+.*[:{]$ | import\ [\w.]+(?:\ as\ \w+)?$
     | from\ [\w.]+\ import\  | (?:const|let|var)\ \w+\ =\  | SELECT\ .+\ FROM\b
-    | <(\w+)[^>]*>.+</\1>$ | sudo\ (?:apt|rm|systemctl)
+    | <(\w+)[^>]*>.+</\1>$ | sudo\ (?:apt|rm|systemctl) | <!DOCTYPE\ html>$
     | [a-z_.]+\(.*["'].*\)$ | (?=[a-z]|.*[=(_]).*(?:;|\ \{)$ | https?://\S+$"""
 )
 _STATEMENT = re.compile(
