@@ -173,6 +173,13 @@ def test_a_providers_error_is_passed_on_without_its_credentials(asked):
         refresh.result()
 
 
+def test_a_provider_may_say_that_its_model_was_at_fault(asked):
+    refresh, call = asked
+    call.respond(error={"code": -32803, "message": "Down", "data": {"reason": "model_error"}})
+    with refused("model_error"):
+        refresh.result()
+
+
 def test_a_provider_can_audit_its_own_call(daemon, asked):
     request = {
         "titleProvider": "test",

@@ -3,13 +3,14 @@
 import asyncio
 import uuid
 from functools import partial
+from typing import cast
 
 import msgspec
 from lsprotocol.types import CANCEL_REQUEST
 from pygls.protocol import JsonRPCProtocol
 
 from titled.protocol.data import GenerateResult, Route
-from titled.protocol.errors import RequestFailed
+from titled.protocol.errors import Reason, RequestFailed
 from titled.protocol.methods import GENERATE
 from titled.providers.base import Call, Trigger
 from titled.rpc import messages
@@ -59,10 +60,17 @@ def _stop(timer: asyncio.TimerHandle, _: object) -> None:
     timer.cancel()
 
 
+def _reason(error: object) -> Reason:
+    match error:
+        case {"data": {"reason": "model_error" | "invalid_result" | "empty_result" as reason}}:
+            return cast(Reason, reason)
+    return "provider_error"
+
+
 def _read(response: messages.Incoming) -> GenerateResult:
     if (error := response.error) is not None:
         said = error.get("message") if isinstance(error, dict) else error
-        raise RequestFailed("provider_error", f"the provider failed: {said}")
+        raise RequestFailed(_reason(error), f"the provider failed: {said}")
     try:
         return messages.decode(_result, response.result)
     except messages.UNREADABLE as problem:

@@ -47,7 +47,7 @@ STEPS = (
     CREATE INDEX sessions_by_change ON sessions (changed) WHERE changed IS NOT NULL;
 
     CREATE VIRTUAL TABLE search USING fts5 (
-        words, tokenize = ascii, prefix = '1 2', columnsize = 0
+        words, tokenize = ascii, prefix = '1 2 3', columnsize = 0
     );
     INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
     CREATE TABLE search_progress (changed INTEGER NOT NULL);
