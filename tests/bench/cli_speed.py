@@ -17,7 +17,7 @@ from neutral import TITLED, Client, prompt
 
 RUNS = 31
 QUERIES = [
-    *("t", "in", "invoice", "flaky kafka", "flaky kafka payroll shader", "a b c d e f"),
+    *("t", "in", "invoice", "flaky kafka", "flaky kafka payroll shader", "flaky shader"),
     *("the in our shader firmware payroll gallery", "ticket777", "zeppelin", "réparer", "登录"),
 ]
 FOREIGN = ["Réparer la page de connexion", "修复登录页面的错误", "Исправить ошибку входа"]
@@ -70,8 +70,9 @@ def time_commands(environ):
 
 def time_lists(client):
     for params in [{}, {"cwd": "/project/7"}, *({"query": query} for query in QUERIES)]:
-        median = client.median([("session/list", params)] * RUNS)
-        print(f"| `session/list {params}` | {median * 1e3:.1f} ms | |")
+        times = [client.seconds(("session/list", params)) * 1e3 for _ in range(RUNS)]
+        median, best = statistics.median(times), min(times)
+        print(f"| `session/list {params}` | {median:.1f} ms | best {best:.1f} ms |")
 
 
 def time_whole_store(environ):
@@ -90,7 +91,7 @@ def main():
         client = Client([TITLED, "connect"], environ)
         try:
             fill(client, args.sessions)
-            print(f"| {args.sessions:,} sessions | time | ratio |\n|---|---|---|")
+            print(f"| {args.sessions:,} sessions | median | |\n|---|---|---|")
             time_commands(environ)
             time_lists(client)
             time_whole_store(environ)

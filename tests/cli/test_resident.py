@@ -156,3 +156,25 @@ def test_get_loads_nothing_heavy(titled, add):
     loaded = {line.rpartition("|")[2].strip() for line in trace.stderr.splitlines()}
     assert "socket" in loaded
     assert not loaded & {"asyncio", "msgspec", "pygls", "rich", "subprocess"}
+
+
+def test_a_deleted_store_is_not_written_to(titled, home):
+    titled.environ["TITLED_STORE"] = str(home / "gone.db")
+    titled("append", "before", input="Fix the login bug")
+    for path in home.glob("gone.db*"):
+        path.unlink()
+    titled("append", "after", input="Fix the login bug")
+    titled("daemon", "stop")
+    assert [row["sessionId"] for row in titled.json("ls")] == ["after"]
+
+
+def test_libpq_variables_tell_stores_apart_and_the_url_is_in_no_argument(titled, postgres):
+    server, _, first = postgres.new_database().rpartition("/")
+    second = postgres.new_database().rpartition("/")[2]
+    titled.environ |= {"TITLED_STORE": server + "/", "PGDATABASE": first}
+    titled("append", "s", input="Fix the login bug")
+    assert titled.json("ls", env={"PGDATABASE": second}) == []
+    arguments = subprocess.check_output(
+        ["ps", "-ww", "-o", "args=", "-p", str(status(titled)["pid"])]
+    )
+    assert b"--socket" in arguments and b"postgres" not in arguments.partition(b"serve")[2]

@@ -14,6 +14,7 @@ from titled.protocol.locations import store_location
 from titled_cli import output, resident
 
 START_SECONDS = 30
+STOP_SECONDS = 30
 READ_BYTES = 256 * 1024
 
 Json = dict[str, Any]
@@ -168,6 +169,10 @@ def attach(
     store: str, path: str, timeout: float | None = None, start: bool = True
 ) -> socket.socket:
     """A socket on which the resident daemon has taken this caller's environment."""
+    if "://" not in store and not os.path.exists(store) and (stale := resident.dial(path)):
+        stale.close()
+        if not os.path.exists(store):  # a daemon creates its store before it listens
+            stop(path)  # or it would go on writing to the deleted file
     deadline = time.monotonic() + (timeout or START_SECONDS)
     while True:
         link = resident.dial(path)
@@ -188,6 +193,20 @@ def attach(
         else:
             link.settimeout(timeout)
             return link
+
+
+def stop(path: str) -> bool:
+    """Needs no `initialize`, so it works under bad settings. Waits until the store is closed."""
+    if (link := resident.dial(path)) is None:
+        return False
+    link.settimeout(STOP_SECONDS)
+    with Connection(link) as daemon, suppress(Disconnected):
+        daemon.notify("server/stop")
+        while True:
+            daemon.receive()
+    if not resident.wait_for_exit(path, STOP_SECONDS):
+        raise output.Failure(f"the daemon is still finishing its work; see {path}.log")
+    return True
 
 
 def show_warnings(method: str, params: Any) -> None:

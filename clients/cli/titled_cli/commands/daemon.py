@@ -1,12 +1,9 @@
 import os
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 
 from titled.protocol.locations import store_location
 from titled_cli import options, output, resident
-from titled_cli.connection import Connection, Disconnected, NotRunning, connect
-
-STOP_SECONDS = 30
+from titled_cli.connection import NotRunning, connect, stop
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,7 +16,7 @@ def run(args: Namespace) -> int:
     path = resident.socket_path(store_location(args.store, os.environ))
     if args.action == "status":
         return _status(args, path)
-    stopped = path is not None and _stop(path)
+    stopped = path is not None and stop(path)
     if args.json:
         output.print_json({"stopped": stopped})
     else:
@@ -43,17 +40,3 @@ def _status(args: Namespace, path: str | None) -> int:
         print(f"Other clients: {status['connections'] - 1}")
         print(f"Titles being made: {status['runningCalls']}")
     return 0
-
-
-def _stop(path: str) -> bool:
-    """Needs no `initialize`, so it works under bad settings. Waits until the store is closed."""
-    if (link := resident.dial(path)) is None:
-        return False
-    link.settimeout(STOP_SECONDS)
-    with Connection(link) as daemon, suppress(Disconnected):
-        daemon.notify("server/stop")
-        while True:
-            daemon.receive()
-    if not resident.wait_for_exit(path, STOP_SECONDS):
-        raise output.Failure(f"the daemon is still finishing its work; see {path}.log")
-    return True
