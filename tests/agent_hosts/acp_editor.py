@@ -4,8 +4,13 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import acp
+import acp.schema
 
 from harness import DEADLINE, TITLED
+
+
+def text_block(text):
+    return acp.schema.TextContentBlock(type="text", text=text)
 
 
 class Editor:

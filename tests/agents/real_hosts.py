@@ -36,10 +36,11 @@ class ClaudeCode(Host):
         return ["claude", "-p", prompt, *(["--resume", resume] if resume else [])]
 
     def start(self):
-        return Terminal(self.box, "claude", "--permission-mode", "default").shows("for shortcuts")
+        screen = Terminal(self.box, "claude").shows("esc to decline")  # an offer of auto mode
+        return screen.press("Escape").shows("for shortcuts")
 
     def picker(self):
-        return Terminal(self.box, "claude", "--permission-mode", "default", "--resume")
+        return Terminal(self.box, "claude", "--resume")
 
     def listing(self):
         return {session.session_id: session.summary for session in claude_agent_sdk.list_sessions()}

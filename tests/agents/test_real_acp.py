@@ -1,9 +1,9 @@
 import asyncio
 
-import acp
 import pytest
+from acp.schema import ResourceContentBlock
 
-from agent_hosts.acp_editor import editing
+from agent_hosts.acp_editor import editing, text_block
 from agents.mock_model import MODEL_TITLE, REPLY
 
 PROMPT = "Add a dark mode toggle to the settings page."
@@ -18,16 +18,16 @@ AGENTS = {
 def test_a_real_agent_gets_titles_and_imports_without_duplicates(app, titled, box, with_model):
     cwd, client = str(box.project), titled.client()
     (box.project / "notes.txt").write_text("Follow the system theme.")
-    link = acp.resource_link_block("notes.txt", f"file://{cwd}/notes.txt")
+    link = ResourceContentBlock(name="notes.txt", uri=f"file://{cwd}/notes.txt")
 
     async def converse():
         async with editing(box.environ, cwd, *AGENTS[app]) as (editor, agent, capabilities):
             assert capabilities.title is not None
             session = (await agent.new_session(cwd=cwd, mcp_servers=[])).session_id
-            await agent.prompt(session_id=session, prompt=[acp.text_block(PROMPT)])
+            await agent.prompt(session_id=session, prompt=[text_block(PROMPT)])
             assert "dark mode" in (await editor.next_title()).lower()
             assert await editor.next_title() == MODEL_TITLE
-            blocks = [acp.text_block("Check "), link, acp.text_block(" first")]
+            blocks = [text_block("Check "), link, text_block(" first")]
             await agent.prompt(session_id=session, prompt=blocks)
             assert (await agent.set_session_title(session_id=session, title="Mine")).title == "Mine"
             if capabilities.list:

@@ -14,7 +14,7 @@ from titled_cli.readers import codex
 from titled_cli.readers.fields import at, string
 
 ID_LENGTH = 36
-PREVIEW_LENGTH = 200
+PREVIEW_LENGTH = 60
 
 
 class Codex(Route):
@@ -24,8 +24,9 @@ class Codex(Route):
         return {Path(path).name.partition(".")[0][-ID_LENGTH:]: path for path in paths}
 
     def untitled(self, session_id: str, first_prompt: str) -> str:
-        """Codex refuses a blank name. It lists a session that has none by its first prompt."""
-        return " ".join(first_prompt.split())[:PREVIEW_LENGTH].strip()
+        """Codex refuses a blank name. This is the one it gives where it cannot generate any."""
+        prompt = " ".join(first_prompt.split())
+        return prompt if len(prompt) <= PREVIEW_LENGTH else f"{prompt[: PREVIEW_LENGTH - 1]}…"
 
     def write(self, session_id: str, title: str, by_user: bool) -> None:
         self._call("thread/name/set", threadId=session_id, name=title)
