@@ -1,9 +1,8 @@
 """Rebuild the offline titler's weights: `python -m training train.jsonl extra.jsonl`."""
 
 import argparse
+import json
 from pathlib import Path
-
-import msgspec
 
 from titled.providers.offline.weights import DATA, WEIGHTS
 from titled.providers.offline.words import word_of
@@ -18,10 +17,22 @@ def main() -> None:
     WEIGHTS.rarity = titles.rarities(chats)
     word_of.cache_clear()
     word_models = titles.learn_words(chats)
-    WEIGHTS.title = titles.learn_choice(chats, word_models)
+    WEIGHTS.title = titles.learn_choice(titles.choices(chats, word_models))
     WEIGHTS.word = word_models[-1]
     WEIGHTS.drift = drift.learn(chats)
-    (DATA / "weights.json").write_bytes(msgspec.json.format(msgspec.json.encode(WEIGHTS), indent=1))
+    save()
 
 
-main()
+def save() -> None:
+    """Write the weights as JSON, an entry to a line."""
+    (DATA / "rarity.json").write_text(
+        json.dumps(WEIGHTS.rarity, ensure_ascii=False, indent=0), "utf-8"
+    )
+    for name in ("word", "title", "drift"):
+        entries = getattr(WEIGHTS, name).items()
+        rows = sorted(json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in entries)
+        (DATA / f"{name}.json").write_text("[\n" + ",\n".join(rows) + "\n]\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

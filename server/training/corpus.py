@@ -18,6 +18,7 @@ _TOKEN = re.compile(rf"[{_LETTERS}]|[^\W_{_LETTERS}]+")
 class Chat:
     """`reply` answers the first prompt. `kind` is chat, issue or question."""
 
+    id: str
     source: str
     kind: str
     title: str
@@ -44,6 +45,7 @@ def read(path: Path) -> list[Chat]:
             replies = [m["content"] for m in row["messages"] if m["role"] == "assistant"]
             chats.append(
                 Chat(
+                    row["id"],
                     row["source"],
                     row["kind"],
                     row["title"],

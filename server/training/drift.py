@@ -5,6 +5,7 @@ import random
 import numpy as np
 
 from titled.providers.offline import drift
+from titled.providers.offline.weights import Feature, Model
 from training import fitting
 from training.corpus import FOLDS, Chat
 
@@ -14,7 +15,7 @@ _PENALTY = 30.0
 _CHURN = 0.25
 
 
-def _follow_ups(chat: Chat) -> list[list[str]]:
+def _follow_ups(chat: Chat) -> list[list[Feature]]:
     """The features of each later prompt that names a subject."""
     return [
         drift.features(chat.prompts[: at + 1], [chat.reply])
@@ -23,7 +24,7 @@ def _follow_ups(chat: Chat) -> list[list[str]]:
     ]
 
 
-def _pivots(chat: Chat, chats: list[Chat], dice: random.Random) -> list[list[str]]:
+def _pivots(chat: Chat, chats: list[Chat], dice: random.Random) -> list[list[Feature]]:
     """The features of other people's prompts, put at random points of `chat`."""
     rows = []
     for other in dice.sample(chats, _SPLICES):
@@ -35,7 +36,7 @@ def _pivots(chat: Chat, chats: list[Chat], dice: random.Random) -> list[list[str
     return rows
 
 
-def learn(chats: list[Chat]) -> dict[str, float]:
+def learn(chats: list[Chat]) -> Model:
     """Weights whose sum passes zero for a new subject, and for about `_CHURN` of unseen chats."""
     chats = [chat for chat in chats if chat.kind == "chat"]
     dice = random.Random(0)
@@ -55,5 +56,5 @@ def learn(chats: list[Chat]) -> dict[str, float]:
         for chat, rows in zip(chats, stays, strict=True)
         if len(chat.prompts) > 2
     ]
-    models[-1]["always"] -= float(np.quantile(peaks, 1 - _CHURN, method="lower"))
+    models[-1][("always",)] -= float(np.quantile(peaks, 1 - _CHURN, method="lower"))
     return fitting.rounded(models[-1], 0.01)

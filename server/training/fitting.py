@@ -9,6 +9,8 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 from scipy.special import expit
 
+from titled.providers.offline.weights import Feature, Model
+
 Vector = NDArray[np.float64]
 # Takes each row's score; gives the loss and its slope along each score.
 Loss = Callable[[Vector], tuple[float, Vector]]
@@ -17,9 +19,9 @@ Loss = Callable[[Vector], tuple[float, Vector]]
 class Design:
     """Rows of features as a matrix, without the features that fewer than `fewest` rows have."""
 
-    def __init__(self, rows: Sequence[Sequence[str]], fewest: int) -> None:
+    def __init__(self, rows: Sequence[Sequence[Feature]], fewest: int) -> None:
         counts = Counter(feature for row in rows for feature in row)
-        self.names = sorted(feature for feature, count in counts.items() if count >= fewest)
+        self.names = [feature for feature, count in counts.items() if count >= fewest]
         column = {name: index for index, name in enumerate(self.names)}
         columns = [[column[feature] for feature in row if feature in column] for row in rows]
         starts = np.cumsum([0, *map(len, columns)])
@@ -29,7 +31,7 @@ class Design:
         # Common features take smaller steps, so that the search converges in a few dozen.
         self.pace = 1 / np.sqrt([counts[name] + 200 for name in self.names])
 
-    def fit(self, loss: Loss, penalty: float) -> dict[str, float]:
+    def fit(self, loss: Loss, penalty: float) -> Model:
         """The weights that minimise `loss` plus an L2 `penalty`."""
 
         def objective(steps: Vector) -> tuple[float, Vector]:
@@ -77,6 +79,6 @@ def regret(
     return loss
 
 
-def rounded(weights: dict[str, float], smallest: float) -> dict[str, float]:
+def rounded(weights: Model, smallest: float) -> Model:
     """`weights` to three places, without those too small to matter."""
     return {name: round(value, 3) for name, value in weights.items() if abs(value) >= smallest}

@@ -2,22 +2,38 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from math import log2
 
-from titled.providers.offline import chances
+from titled.providers.offline import chances, wording
 from titled.providers.offline.candidates import candidates
 from titled.providers.offline.choose import prepare
-from titled.providers.offline.extensions import frame_words
+from titled.providers.offline.extensions import Candidate, frame_words
 from titled.providers.offline.segment import language_of, words_of
-from titled.providers.offline.weights import RAREST, WEIGHTS
+from titled.providers.offline.weights import RAREST, WEIGHTS, Model, total
 from titled.providers.offline.words import Word
-from training import fitting
+from training import fitting, judgements
 from training.corpus import FOLDS, Chat, overlap, stems
 
 FEWEST_SOURCES = 3
 # Issues and questions are titled by other habits than chats, so they count for less.
 _OTHER_KINDS = 0.25
-_WORD_PENALTY, _TITLE_PENALTY, _SHARPNESS = 20.0, 1500.0, 25.0
+_MOST_WORDS = 7
+_WORD_PENALTY, _CHOICE_PENALTY, _SHARPNESS = 20.0, 6000.0, 25.0
+# What picking a title worth keeping counts for, against a whole point of F1.
+_READABILITY = 1.0
+
+
+# Faults too rare in the corpus to be learned from it, in points of token F1.
+_TASTE: Model = {
+    ("in a role",): -0.3,
+    ("subjects", 0): -0.25,
+    ("length", False, 1): -0.1,
+    ("lacks a complement",): -0.1,
+    ("has a stand-in",): -0.04,
+    ("zone", "prose", "aside"): -0.2,
+    ("zone", "item", "aside"): -0.2,
+}
 
 
 def rarities(chats: list[Chat]) -> dict[str, int]:
@@ -61,7 +77,7 @@ def _share_in(word: Word, title: set[str]) -> float:
     return len(parts & title) / (len(parts) or 1)
 
 
-def learn_words(chats: list[Chat]) -> list[dict[str, float]]:
+def learn_words(chats: list[Chat]) -> list[Model]:
     """Models of each word's chance of being in the title: one without each fold, then one of all."""
     rows, targets, shares, folds = [], [], [], []
     for chat, reply, importance in _lessons(chats):
@@ -80,7 +96,9 @@ def learn_words(chats: list[Chat]) -> list[dict[str, float]]:
             ]
         else:
             # Copies of the features soak up the habits of issues, and are then thrown away.
-            examples = [(word, row + [f"\0{name}" for name in row]) for word, row in examples]
+            examples = [
+                (word, row + [("issue", *feature) for feature in row]) for word, row in examples
+            ]
         for word, row in examples:
             rows.append(row)
             targets.append(_share_in(word, title))
@@ -91,24 +109,57 @@ def learn_words(chats: list[Chat]) -> list[dict[str, float]]:
     for left_out in range(FOLDS + 1):
         kept = [share * (fold != left_out) for share, fold in zip(shares, folds, strict=True)]
         weights = design.fit(fitting.logistic(targets, kept), _WORD_PENALTY)
-        models.append(fitting.rounded({k: v for k, v in weights.items() if k[0] != "\0"}, 0.01))
+        models.append(fitting.rounded({k: v for k, v in weights.items() if k[0] != "issue"}, 0.01))
     return models
 
 
-def learn_choice(chats: list[Chat], word_models: list[dict[str, float]]) -> dict[str, float]:
-    """The weights that rank candidates. Each chat is rated by a word model that never saw it."""
-    rows, sizes, offsets, gains, shares = [], [], [], [], []
+@dataclass(frozen=True)
+class Choice:
+    """The candidates for one chat. `verdicts` has None for those that were never judged."""
+
+    fold: int
+    importance: float
+    candidates: list[Candidate]
+    gains: list[float]
+    verdicts: list[bool | None]
+
+
+def choices(chats: list[Chat], word_models: list[Model]) -> list[Choice]:
+    """The candidates of each chat, rated by a word model that never saw it."""
+    found = []
     for chat, reply, importance in _lessons([chat for chat in chats if chat.kind == "chat"]):
         WEIGHTS.word = word_models[chat.fold]
         clauses, context = prepare(chat.prompts[0], reply)
         chances.rate(clauses, context)
-        if found := candidates(clauses, context, 7):
-            title = stems(chat.title)
-            sizes.append(len(found))
-            shares.append(importance)
-            for candidate in found:
-                rows.append(candidate.features)
-                offsets.append(candidate.overlap)
-                gains.append(overlap(stems(" ".join(w.text for w in candidate.words)), title))
-    loss = fitting.regret(sizes, offsets, gains, shares, _SHARPNESS)
-    return fitting.rounded(fitting.Design(rows, fewest=20).fit(loss, _TITLE_PENALTY), 0.001)
+        if options := candidates(clauses, context, _MOST_WORDS):
+            titles = [wording.write(option, _MOST_WORDS) for option in options]
+            gains = [overlap(stems(title), stems(chat.title)) for title in titles]
+            verdicts = [judgements.verdicts().get(judgements.key(chat, title)) for title in titles]
+            found.append(Choice(chat.fold, importance, options, gains, verdicts))
+    return found
+
+
+def learn_choice(found: list[Choice]) -> Model:
+    """The ranker's weights, in points of token F1. It learns to pick titles that were judged
+    worth keeping, and among all candidates, those that share most with the real title."""
+    groups = [(choice.candidates, choice.gains, choice.importance) for choice in found]
+    for choice in found:
+        judged = [
+            (option, float(verdict))
+            for option, verdict in zip(choice.candidates, choice.verdicts, strict=True)
+            if verdict is not None
+        ]
+        if judged:
+            groups.append(([option for option, _ in judged], [v for _, v in judged], _READABILITY))
+    options = [option for group, _, _ in groups for option in group]
+    loss = fitting.regret(
+        [len(group) for group, _, _ in groups],
+        [option.overlap + total(_TASTE, option.features) for option in options],
+        [gain for _, gains, _ in groups for gain in gains],
+        [importance for _, _, importance in groups],
+        _SHARPNESS,
+    )
+    design = fitting.Design([option.features for option in options], fewest=10)
+    weights = design.fit(loss, _CHOICE_PENALTY)
+    weights |= {feature: weights.get(feature, 0) + value for feature, value in _TASTE.items()}
+    return fitting.rounded(weights, 0.001)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from titled.providers.offline.clauses import Clause
-from titled.providers.offline.weights import WEIGHTS, chance, total
+from titled.providers.offline.weights import WEIGHTS, Feature, chance, total
 from titled.providers.offline.words import Word
 
-_READ = 3000
+_READ = 2000
 _CONTENT = "NJVGEFA"
-_STEPS = "0123344555" + "6" * 10 + "7" * 20 + "8" * 40 + "9" * _READ
+# A count on a scale that is fine near zero and coarse far from it.
+STEPS = [0, 1, 2, 3, 3, 4, 4, 5, 5, 5] + [6] * 10 + [7] * 20 + [8] * 40 + [9] * _READ
 
 
 class Context(Struct, gc=False):
@@ -19,104 +20,89 @@ class Context(Struct, gc=False):
     prompt: str
     reply: str
     language: str
-    length: str
+    length: int
     trouble: bool
 
 
-def step(number: int) -> str:
-    """A count on a scale that is fine near zero and coarse far from it."""
-    return _STEPS[number]
-
-
-def context_of(
-    prompt: str, reply: str, clauses: list[Clause], language: str, trouble: bool
-) -> Context:
+def context_of(prompt: str, reply: str, clauses: list[Clause], language: str) -> Context:
     """The context of a prompt whose clauses are `clauses`."""
-    length = step(sum([len(clause.words) for clause in clauses]))
+    length = STEPS[sum([len(clause.words) for clause in clauses])]
+    trouble = any([clause.sentence.trouble for clause in clauses if clause.sentence.index < 3])
     return Context(prompt[:_READ].lower(), reply[:_READ].lower(), language, length, trouble)
 
 
 def features(
     clauses: list[Clause], context: Context
-) -> Iterator[tuple[list[str], list[list[str]]]]:
+) -> Iterator[tuple[list[Feature], list[list[Feature]]]]:
     """For each clause, the features that its words share, and those of each word."""
     position = things = verbs = 0
-    zone = ""
+    from_reply = False
     for clause in clauses:
-        sentence, words, tags = clause.sentence, clause.words, f"^{clause.tags}$"
-        from_reply = sentence.zone == "reply"
-        if from_reply and zone != "reply":
-            position = things = verbs = 0
-        zone = sentence.zone
-        rows = []
-        before, governor, links = clause.lead, "", 0
-        for at, word in enumerate(words):
+        if clause.sentence.zone == "reply" and not from_reply:
+            from_reply, position, things, verbs = True, 0, 0, 0
+        tags = f"^{clause.tags}$"
+        names = [clause.lead, *[word.name for word in clause.words], ""]
+        rows: list[list[Feature]] = []
+        governor = ""
+        for at, word in enumerate(clause.words):
             tag = tags[at + 1]
             position += 1
             if tag in _CONTENT:
+                is_verb = tag in "VG"
+                verbs += is_verb
                 things += tag in "NJ" and tags[at] not in "NJ"
-                verbs += tag in "VG"
-                row = [
+                row: list[Feature] = [
                     *word.features,
-                    f"tags {tags[at : at + 3]}",
-                    f"before {before}",
-                    f"after {words[at + 1].name if at + 1 < len(words) else ''}",
-                    f"governor {governor}",
-                    f"position {_STEPS[position]} {tag} {from_reply}",
-                    f"phrases {_STEPS[verbs if tag in 'VG' else things]} {tag} {from_reply}",
-                    f"links {links} {tags[1]} {tag}",
-                    f"crowd {context.length} {tag} {word.rarity // 2}",
-                    f"count {_STEPS[context.prompt.count(word.stem)]} {word.rarity // 2} {from_reply}",
-                    f"zone {zone} {word.form} {clause.determiners[at] and 'd'}",
+                    ("tags", tags[at : at + 3]),
+                    ("before", names[at]),
+                    ("after", names[at + 2]),
+                    ("governor", governor),
+                    ("position", STEPS[position], tag, from_reply),
+                    ("phrases", STEPS[verbs if is_verb else things], tag, from_reply),
+                    ("crowd", context.length, tag, word.form == "lower"),
+                    ("count", STEPS[context.prompt.count(word.stem)], word.rarity, from_reply),
                 ]
-                rows.append(
-                    row + _echo(word, tag, context.reply, from_reply) if context.reply else row
-                )
+                rows.append(row + _echo(word, context.reply, from_reply) if context.reply else row)
             else:
-                links += links < 3
-                rows.append([f"small {word.name}", f"small {tags[at : at + 3]}"])
-            before = word.name
+                rows.append([("small", word.name), ("small", tags[at : at + 3])])
             if tag in "VGpA":
-                governor = before
+                governor = word.name
         yield _shared(clause, context), rows
 
 
-def _shared(clause: Clause, context: Context) -> list[str]:
+def _shared(clause: Clause, context: Context) -> list[Feature]:
     sentence = clause.sentence
     return [
-        f"length {sentence.zone} {context.length} {bool(context.reply)}",
-        f"sentence {sentence.zone} {_STEPS[sentence.index]} {sentence.last}",
-        f"clause {_STEPS[clause.index]} {sentence.index == 0}",
-        f"words {_STEPS[len(clause.words)]}",
-        f"ending {sentence.ending} {sentence.index == 0}",
-        f"under {sentence.under}",
-        f"lead {clause.lead}",
-        f"opens {clause.opener}{clause.tags[0]}",
-        f"closer {clause.closer}",
-        f"first {clause.words[0].name}",
-        f"role {clause.in_role}",
-        f"language {sentence.language == context.language} {sentence.language == 'zh'}",
+        ("length", sentence.zone, context.length, bool(context.reply)),
+        ("sentence", sentence.zone, STEPS[sentence.index], sentence.last),
+        ("clause", STEPS[clause.index], sentence.index == 0),
+        ("words", STEPS[len(clause.words)], clause.closer),
+        ("ending", sentence.ending, sentence.under),
+        ("lead", clause.lead),
+        ("opens", clause.opener, clause.tags[0], clause.in_role),
+        ("first", clause.words[0].name),
+        ("language", sentence.language == context.language, sentence.language == "zh"),
     ]
 
 
-def _echo(word: Word, tag: str, reply: str, from_reply: bool) -> list[str]:
+def _echo(word: Word, reply: str, from_reply: bool) -> list[Feature]:
     """How early and how often the reply uses a word."""
     stem = f" {word.stem}" if len(word.stem) < 3 and word.form != "han" else word.stem
     first = reply.find(stem)
-    where = "never" if first < 0 else _STEPS[first // 25]
+    if first < 0:
+        return [("no echo", word.rarity, len(reply) // 500)]
     return [
-        f"echo {where} {tag == 'N'} {from_reply}",
-        f"echoes {_STEPS[reply.count(stem)]} {word.rarity // 2} {len(reply) // 1000}",
+        ("echo", STEPS[first // 25], word.tag == "N", from_reply),
+        ("echoes", STEPS[reply.count(stem)], word.rarity // 2, len(reply) // 1000),
     ]
 
 
-def added_features(word: Word, context: Context) -> list[str]:
+def added_features(word: Word, context: Context) -> list[Feature]:
     """The features of a word that the titler adds by itself, such as "Fix"."""
-    said, echoed = word.stem in context.prompt, word.stem in context.reply[:400]
     return [
-        f"added {word.key} {context.trouble}",
-        f"added {word.key} said {said}",
-        f"added {word.key} echoed {echoed} {bool(context.reply)}",
+        ("added", word.key, context.trouble),
+        ("added and said", word.key, word.stem in context.prompt),
+        ("added and echoed", word.key, word.stem in context.reply[:400], bool(context.reply)),
     ]
 
 

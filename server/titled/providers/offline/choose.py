@@ -7,8 +7,7 @@ from titled.providers.offline.chances import Context
 from titled.providers.offline.clauses import Clause
 from titled.providers.offline.extensions import Candidate
 from titled.providers.offline.segment import language_of, words_of
-from titled.providers.offline.weights import TASTE, WEIGHTS, total
-from titled.providers.offline.words import lexicon
+from titled.providers.offline.weights import WEIGHTS, total
 from titled.text.masking import MASK
 
 UNTITLED = "Untitled session"
@@ -17,13 +16,7 @@ UNTITLED = "Untitled session"
 def prepare(prompt: str, reply: str) -> tuple[list[Clause], Context]:
     """The clauses that a title may come from, and the context that rates their words."""
     found, language = clauses.of_prompt(prompt)
-    signs = lexicon(language).marked["!"]
-    trouble = any(
-        clause.sentence.zone in ("error", "exception")
-        or (clause.sentence.index < 3 and not signs.isdisjoint([word.key for word in clause.words]))
-        for clause in found
-    )
-    context = chances.context_of(prompt, reply, found, language, trouble)
+    context = chances.context_of(prompt, reply, found, language)
     if reply:
         found += [c for c in clauses.of_reply(reply) if c.sentence.language == language]
     return found, context
@@ -31,8 +24,7 @@ def prepare(prompt: str, reply: str) -> tuple[list[Clause], Context]:
 
 def score(candidate: Candidate) -> float:
     """A candidate's merit, in points of token F1."""
-    features = candidate.features
-    return candidate.overlap + total(WEIGHTS.title, features) + total(TASTE, features)
+    return candidate.overlap + total(WEIGHTS.title, candidate.features)
 
 
 def best_title(prompt: str, reply: str, settings: Settings) -> tuple[str, bool]:
@@ -43,7 +35,7 @@ def best_title(prompt: str, reply: str, settings: Settings) -> tuple[str, bool]:
     for candidate in ranked:
         title = wording.write(candidate, settings.max_words)
         if len(title) <= settings.max_chars and title.count(" ") < settings.max_words:
-            return title, "subjects 0" not in candidate.features
+            return title, candidate.subjects > 0
     return _opening(prompt, settings), False
 
 

@@ -7,10 +7,12 @@ from msgspec import Struct
 from titled.providers.offline import chinese, english, pastes
 from titled.providers.offline.pastes import Line
 from titled.providers.offline.segment import language_of, words_of
-from titled.providers.offline.words import Word
+from titled.providers.offline.words import Word, lexicon
 from titled.text.greetings import is_greeting
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[。！？؟।])")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\b[A-Z]\.)\s+|(?<=[。！？؟।])"
+)
 _ASIDE = re.compile(r"(?<!\w)\([^()]{0,200}\)|（[^（）]{0,100}）")
 _ASK_LABEL = re.compile(
     r"(?i)(?:my |your |the )?(?:task|goal|request|question|objective|任务|需求)s?[:：]?"
@@ -19,13 +21,15 @@ _ASIDE_LABEL = re.compile(
     r"(?i)(?:role|persona|profile|rules|constraints|(?:output )?format|角色|规则)[:：]?"
 )
 _MENTIONS = re.compile(r"(?:[@#][\w.]\S* +)+(?=[A-Za-z])(?!(?:is|are|has|and|should|does|file)\b)")
+# Replies exported from a web page have lost the breaks between their paragraphs.
+_RUN_ON = re.compile(r"\*\*|(?<=[a-z][.:])(?=[A-Z][a-z]* )")
 _COMMA = re.compile("[,，、]")
 # Commas stay in a title only between the short items of a list.
-_LIST = re.compile(r"(?<=[NV])(?:,d?[JNV]{1,3})+,?c")
+_LIST = re.compile(r"(?<=[NV])(?:,d?[JNV]{1,3})+,?c|(?<=N)(?:,N{1,2}){2,}(?=\|?$)")
 # "Phase 2: clean up" stays whole.
 _LABEL = re.compile(r"[JNV]{1,2}N\|")
 _BARRIERS = "|,lsiR"
-_OPENING_SENTENCES, _CLOSING_SENTENCES = 6, 3
+_OPENING_SENTENCES, _CLOSING_SENTENCES = 5, 2
 _LONGEST_SENTENCE = 60
 
 
@@ -38,6 +42,7 @@ class Sentence(Struct, gc=False):
     last: bool
     ending: str
     under: str
+    trouble: bool = False
 
 
 class Clause(Struct, gc=False):
@@ -73,7 +78,8 @@ def of_prompt(text: str) -> tuple[list[Clause], str]:
 
 def of_reply(text: str) -> list[Clause]:
     """The clauses of a reply's opening, where an assistant says what it is about to do."""
-    lines = [Line(line.text, "reply") for line in pastes.read(text[:600].replace("**", "\n"))[0]]
+    opening = _RUN_ON.sub("\n", text[:600])
+    lines = [Line(line.text, "reply") for line in pastes.read(opening)[0]]
     return _of_lines(lines, _language(lines), 2, 0)
 
 
@@ -136,8 +142,12 @@ def _of_sentence(words: list[Word], sentence: Sentence) -> list[Clause]:
         tags = chinese.retag(words)
     else:
         tags = "".join([word.tag for word in words]).replace("K", "N")
-    if words[2:] and (label := _LABEL.match(tags)) and words[label.end() - 1].key in ":：":
+    if words[2:] and (label := _LABEL.match(tags)) and words[label.end() - 1].key in (":", "："):
         tags = f"{'N' * (label.end() - 1)}:{tags[label.end() :]}"
+    signs = lexicon(sentence.language).marked["!"]
+    sentence.trouble = (
+        is_error or "nG" in tags or not signs.isdisjoint([word.key for word in words])
+    )
     if "," in tags:
         tags = _LIST.sub(lambda items: items[0].replace(",c", "fc").replace(",", ";"), tags)
     dropped = "" if is_error else "fkd" if is_english else "f"

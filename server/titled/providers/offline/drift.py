@@ -8,13 +8,13 @@ from math import inf
 from msgspec import Struct
 
 from titled.providers.offline import pastes
-from titled.providers.offline.chances import step
+from titled.providers.offline.chances import STEPS
 from titled.providers.offline.segment import language_of, words_of
-from titled.providers.offline.weights import WEIGHTS, total
+from titled.providers.offline.weights import WEIGHTS, Feature, Model, total
 from titled.providers.offline.words import Word, lexicon
 from titled.text.masking import MASK
 
-_STANDS_ALONE = "stands alone"
+_STANDS_ALONE = ("stands alone",)
 _OPENING = 500
 _RECALLED = 2000
 _RECALLED_REPLIES = 3
@@ -28,7 +28,7 @@ class Gist(Struct, frozen=True, gc=False):
     """What a prompt is about: its stems, each weighed by rarity, and the manner of its wording."""
 
     terms: dict[str, int]
-    manner: list[str]
+    manner: list[Feature]
     language: str
     is_paste: bool
     is_bare_error: bool
@@ -55,8 +55,8 @@ def _gist(opening: str) -> Gist:
     # "Now" and "thanks" lead into a new subject as often as into a follow-up.
     said = [word for word in words[:40] if word.tag not in "|," and word.key not in _LEAD_INS]
     small = {word.name for word in said if word.tag != "N"}
-    manner = [f"opens {word.name}" for word in said[:1]] + [
-        f"says {name}" for name in sorted(small)
+    manner = [("opens", word.name) for word in said[:1]] + [
+        ("says", name) for name in sorted(small)
     ]
     paste = _PASTE.search(opening)
     lowered = opening[:100].lower()
@@ -99,7 +99,7 @@ def _shared(terms: dict[str, int], text: str) -> int:
     return -(-8 * found // (whole or 1))
 
 
-def features(topic: Sequence[str], replies: Sequence[str]) -> list[str]:
+def features(topic: Sequence[str], replies: Sequence[str]) -> list[Feature]:
     """How the last prompt of `topic` stands to what came before it."""
     new, last, first = gist_of(topic[-1]), gist_of(topic[-2]), gist_of(topic[0])
     *older, previous, text = [prompt[:_RECALLED].lower() for prompt in topic]
@@ -109,15 +109,15 @@ def features(topic: Sequence[str], replies: Sequence[str]) -> list[str]:
     said = f"{asked} {answered}"
     rare = [term in said for term, weight in new.terms.items() if weight > 2]
     levels = {
-        "terms": int(step(len(new.terms))),
+        "terms": STEPS[len(new.terms)],
         "in prompts": _shared(new.terms, asked),
         "in all": _shared(new.terms, said),
-        "said": int(step(len(said) // 500)),
+        "said": STEPS[len(said) // 500],
         "recalls first": _shared(first.terms, text),
         "recalls last": _shared(last.terms, text),
-        "rare and old": int(step(sum(rare))),
-        "rare and new": int(step(len(rare) - sum(rare))),
-        "prompts": int(step(len(topic))),
+        "rare and old": STEPS[sum(rare)],
+        "rare and new": STEPS[len(rare) - sum(rare)],
+        "prompts": STEPS[min(len(topic), 9)],
     }
     if older and len(last.terms) > 2:
         # A turn that went unnoticed shows when the next prompt stays away from the old subject too.
@@ -126,12 +126,12 @@ def features(topic: Sequence[str], replies: Sequence[str]) -> list[str]:
     enough = len(rare) > (1 if new.language == "en" else 2)
     is_fresh = enough and not any(rare) and levels["in prompts"] < 2
     return [
-        _STANDS_ALONE if is_fresh and not (new.leans_back or new.is_paste) else "leans back",
-        "always",
+        _STANDS_ALONE if is_fresh and not (new.leans_back or new.is_paste) else ("leans back",),
+        ("always",),
         # Each level passed is a feature, so that near levels get near sums.
-        *[f"{name} > {passed}" for name, level in levels.items() for passed in range(level)],
-        f"same language {new.language in (first.language, last.language)}",
-        f"paste {new.is_paste}",
+        *[(name, passed) for name, level in levels.items() for passed in range(level)],
+        ("same language", new.language in (first.language, last.language)),
+        ("paste", new.is_paste),
         *new.manner,
     ]
 
@@ -144,6 +144,6 @@ def has_moved(topic: Sequence[str], replies: Sequence[str]) -> bool:
     )
 
 
-def merit(model: dict[str, float], found: list[str]) -> float:
+def merit(model: Model, found: list[Feature]) -> float:
     """Above zero for a new subject. A whole request that shares nothing always is one."""
     return inf if _STANDS_ALONE in found else total(model, found)

@@ -10,6 +10,8 @@ from titled.providers.offline.words import Word, word_of
 _NOUNISH = "NKJUZ"
 _OBJECT = "dDrk"
 _FINITE = "bhymxXS"
+_ROLE = re.compile("pd[^V,il]*")
+_STATES = ("exist", "have", "contain", "belong", "support")
 _DOUBLES = re.compile(r"^[^aeiou]*[aeiou][^aeiouwxy]$|(?:mit|gin|cur|fer|set|run|bug|mat|rol)$")
 
 
@@ -19,23 +21,39 @@ def retag(words: list[Word], verbatim: bool) -> list[str]:
     tags: list[str] = []
     before = "|"
     # Whether the clause has had its verb, and whether a question's auxiliary still awaits one.
-    has_verb = inverted = False
+    has_verb = inverted = asks = False
     for at, word in enumerate(words):
         tag, after = word.tag, raw[at + 1]
+        if tag in "Npto":
+            tags.append(before := tag)
+            continue
         if after in "fa":
             after = raw[at + 2]
-        if tag in "NJdfk":
-            tag = "N" if tag == "J" and before in "dJ" and after in "|,po" else tag
+        if tag == "d" and word.key in ("these", "those") and after not in _NOUNISH + "GE":
+            tag = "r"
+        elif tag == "c" and at and tags[-1] in "df" and before in "dV":
+            # The modifier before it was dropped, as in "a simple and clean page".
+            tag = "f" if raw[at - 1] == "d" or after == "J" else tag
+        elif tag in "Jdfk":
+            is_noun = tag == "J" and before in "dJ" and after in "|po" and len(word.key) > 8
+            tag = "N" if is_noun else tag
+        elif (tag == "," or word.key == "but") and _is_between_modifiers(raw, at):
+            tag = "f"
         elif word.key in ("get", "receive", "run into") and before == "i":
             tag = "l"
         elif tag in "UV":
-            tag = _base_form(word, before, after, inverted and not has_verb, raw[at + 1 :])
+            plural = words[at - 1].key.endswith("s")
+            tag = _base_form(word, before, after, inverted and not has_verb, plural, raw[at + 1 :])
         elif tag in "ZS":
             tag = _s_form(tag, before, after, has_verb, raw[at + 1 :])
         elif tag in "GE":
             tag = _participle(tag, before, after)
         elif tag in _FINITE:
-            tag = _auxiliary(tag, before, after, verbatim)
+            tag = "Q" if asks and not has_verb else _auxiliary(tag, before, after, verbatim)
+            tag = "l" if tag == "Q" and before == "|" and at and raw[at - 1] in "f|" else tag
+            is_needed = inverted or "w" in tags[-6:]
+            if (tag == "f" and is_needed) or (tag == "n" and words[at + 1].key in _STATES):
+                tag = "m"
             inverted |= tag == "Q" and word.tag != "b" and not word.key.startswith(("is", "are"))
             if tag == "n":
                 words[at] = word_of("not", "en")
@@ -49,11 +67,19 @@ def retag(words: list[Word], verbatim: bool) -> list[str]:
             tag = "N"
         tags.append(tag)
         if tag in "|,lsiWT":
-            has_verb = inverted = False
+            has_verb = inverted = asks = False
         has_verb |= tag in "VFb"
+        asks = (asks and tag != "Q") or (tag == "w" and word.key not in ("why", "how", "where"))
         if tag not in "fa":
             before = tag
-    return tags
+    # "As a biographer" is who is to answer, not what about.
+    role = _ROLE.match("".join(tags)) if words and words[0].key == "as" else None
+    return ["f"] * role.end() + tags[role.end() :] if role else tags
+
+
+def _is_between_modifiers(raw: str, at: int) -> bool:
+    """Whether a comma stands as in "a small, fast app", where either side may have been dropped."""
+    return at > 1 and raw[at - 1] in "Jdf" and raw[at + 1] in "Jf" and raw[at + 2] in _NOUNISH
 
 
 def _make_gerund(words: list[Word], at: int) -> None:
@@ -66,12 +92,15 @@ def _make_gerund(words: list[Word], at: int) -> None:
         words[at] = word_of(f"{verb if verb[-2:] == 'ee' else verb.removesuffix('e')}ing", "en")
 
 
-def _base_form(word: Word, before: str, after: str, awaited: bool, rest: str) -> str:
+def _base_form(word: Word, before: str, after: str, awaited: bool, plural: bool, rest: str) -> str:
     """Whether a word like "build" is the verb or a noun."""
     if before in "dJop" or (word.form != "lower" and before in "NVG"):
         return "N"
     if word.tag == "V":
-        return "F" if before == "N" and not awaited else "V"
+        if before != "N" or awaited:
+            return "V"
+        # After a singular noun, a bare verb opens an order or belongs to a name like "git fetch".
+        return "F" if plural else "V" if after in _OBJECT + "Ja" else "N"
     if before in "NrE":
         if awaited and (after not in "UV"):
             return "V"

@@ -5,7 +5,7 @@ from msgspec import Struct
 from titled.providers.offline.chances import Context, added_features
 from titled.providers.offline.clauses import Clause
 from titled.providers.offline.phrases import POINTS, Phrase
-from titled.providers.offline.weights import WEIGHTS, chance, total
+from titled.providers.offline.weights import WEIGHTS, Feature, chance, total
 from titled.providers.offline.words import Word, lexicon, word_of
 
 _EXTENDED = 4
@@ -35,8 +35,14 @@ class Candidate(Struct, gc=False):
     phrase: Phrase
     hits: float
     size: int
-    features: list[str]
+    features: list[Feature]
     overlap: float = 0.0
+
+    @property
+    def subjects(self) -> int:
+        """How many of the words could tell this session from another."""
+        is_verb = self.words[0].tag != "N" and self.phrase.shape != "thing"
+        return sum([word.tag in "NUZGE" for word in self.words[is_verb:]])
 
 
 def extend(
@@ -49,7 +55,7 @@ def extend(
     """Longer titles made from the first of `found`. `phrases` are all there are, best first."""
     short = [base for base in found if len(base.words) < most_words or context.language != "en"]
     bases = [base for i, base in enumerate(short) if i < _EXTENDED or base.phrase.shape in POINTS]
-    longer = _with_verb(bases, clauses)
+    longer = _with_verb(bases, clauses, context.language)
     if context.trouble:
         longer += _framed(bases, context)
     if context.language == "en":
@@ -66,7 +72,7 @@ def _verb_first(bases: list[Candidate]) -> list[Candidate]:
             base.phrase,
             base.hits,
             base.size - 1,
-            [*base.features, "verb first"],
+            [*base.features, ("verb first",)],
         )
         for base in bases
         if base.phrase.tags[0] == "B" and base.phrase.tags[1:].lstrip("Neuc") == "V"
@@ -74,7 +80,7 @@ def _verb_first(bases: list[Candidate]) -> list[Candidate]:
 
 
 def _around(
-    base: Candidate, before: list[Word], after: list[Word], hits: float, how: str
+    base: Candidate, before: list[Word], after: list[Word], hits: float, how: Feature
 ) -> Candidate:
     size = base.size + sum([word.size for word in before + after])
     words = before + base.words + after
@@ -86,7 +92,10 @@ def _with_setting(bases: list[Candidate], phrases: list[Phrase]) -> list[Candida
     settings = [
         phrase
         for phrase in phrases
-        if phrase.pattern == "N" and (_is_platform(phrase) or _own_link(phrase))
+        if phrase.pattern == "N"
+        and phrase.clause.tags[phrase.end : phrase.end + 1] not in ("o", "F", "b", "m", "G", "t")
+        and phrase.clause.words[phrase.end - 1].tag != "K"
+        and (_is_platform(phrase) or _own_link(phrase))
     ][:3]
     found = []
     for base in bases:
@@ -98,22 +107,37 @@ def _with_setting(bases: list[Candidate], phrases: list[Phrase]) -> list[Candida
             words = setting.clause.words[setting.start : setting.end]
             own, is_platform = _own_link(setting), _is_platform(setting)
             link = own or word_of("in", "en")
-            follows = setting.clause is phrase.clause and phrase.end < setting.start - 1
-            leads = setting.start == 1 and setting.clause.sentence is phrase.clause.sentence
+            skipped = phrase.clause.tags[phrase.end : setting.start - 1]
+            follows = setting.clause is phrase.clause and _is_aside(skipped)
+            leads = _is_whole_clause(setting) and setting.clause.sentence is phrase.clause.sentence
+            if is_platform and any(word.form == "platform" for word in base.words):
+                continue
             if (is_platform or follows or leads) and stems.isdisjoint([w.stem for w in words]):
-                how = f"setting {is_platform} {bool(own)} {follows}"
+                how = ("setting", is_platform, bool(own), follows)
                 hits = setting.hits + _LINK_CHANCE
                 if link.stem not in stems:
                     found.append(_around(base, [], [link, *words], hits, how))
-                if is_platform and phrase.shape == "thing" and base.words[0].form == "lower":
-                    found.append(_around(base, words, [], setting.hits, "platform first"))
+                is_bare = phrase.pattern == "N" and base.words[0].form == "lower"
+                if is_bare and is_platform and words[0].form == "platform":
+                    found.append(_around(base, words, [], setting.hits, ("platform first",)))
                 break
     return found
 
 
+def _is_aside(tags: str) -> bool:
+    """Whether words can be left out without what follows them seeming to belong elsewhere."""
+    return bool(tags) and not tags.strip("NJpoE")
+
+
+def _is_whole_clause(setting: Phrase) -> bool:
+    return setting.start == 1 and setting.end == len(setting.clause.tags)
+
+
 def _is_platform(phrase: Phrase) -> bool:
     word = phrase.clause.words[phrase.start]
-    return phrase.end - phrase.start == 1 and word.form in ("platform", "file")
+    is_mention = word.form == "file" and len(phrase.clause.words) == 1 and word.key[0] != "."
+    is_mention = is_mention and phrase.clause.index == phrase.clause.sentence.index == 0
+    return phrase.end - phrase.start == 1 and (word.form == "platform" or is_mention)
 
 
 def _own_link(phrase: Phrase) -> Word | None:
@@ -122,10 +146,11 @@ def _own_link(phrase: Phrase) -> Word | None:
     return link if phrase.start and link.key in _SETTINGS else None
 
 
-def _with_verb(bases: list[Candidate], clauses: list[Clause]) -> list[Candidate]:
+def _with_verb(bases: list[Candidate], clauses: list[Clause], language: str) -> list[Candidate]:
     """Give an ask like "review this" or "rewrite it in Rust" the object that stands elsewhere."""
+    verbs = lexicon(language).marked["&"]
     for clause in clauses:
-        if clause.tags[0] != "V" or clause.in_role or clause.opener == "i":
+        if clause.words[0].key not in verbs or clause.in_role or clause.opener == "i":
             continue
         vague = 1
         while vague < len(clause.words) and clause.words[vague].tag in "KrDTe":
@@ -135,7 +160,7 @@ def _with_verb(bases: list[Candidate], clauses: list[Clause]) -> list[Candidate]
             verb, after = clause.words[:1], clause.words[vague:]
             hits = verb[0].size * clause.chances[0] + sum(clause.chances[vague:])
             return [
-                _around(base, verb, after, hits, f"borrowed verb {base.phrase.shape}")
+                _around(base, verb, after, hits, ("borrowed verb", base.phrase.shape))
                 for base in bases
                 if base.phrase.shape in ("thing", *POINTS)
                 and base.phrase.clause is not clause
@@ -162,13 +187,13 @@ def _framed(bases: list[Candidate], context: Context) -> list[Candidate]:
     found = []
     for base in bases:
         phrase = base.phrase
-        says_so = any(word.key in signs for word in base.words)
+        says_so = any(word.key in signs or word.key.endswith("error") for word in base.words)
         for opening, closing in _FRAMES.get(language, {}).get(phrase.shape, ()):
             if _takes_frame(base, closing, says_so, context):
                 before = [word_of(opening, language)] if opening else []
                 after = [word_of(closing, language)] if closing else []
                 gained = hits.get(opening, 0) + hits.get(closing, 0)
-                how = f"frame {opening}+{closing} {phrase.shape} {says_so}"
+                how = ("frame", opening, closing, phrase.shape, says_so)
                 found.append(_around(base, before, after, gained, how))
     return found
 
@@ -182,6 +207,10 @@ def _takes_frame(base: Candidate, closing: str, says_so: bool, context: Context)
         return is_fault and not any(word.key in ("问题", "修复") for word in base.words)
     if phrase.shape == "claim":
         return "NnG" in phrase.tags
+    if phrase.shape == "thing" and not (
+        phrase.clause.sentence.trouble and phrase.pattern in ("N", "NpN")
+    ):
+        return False
     if closing == "error" and phrase.shape == "thing" and closing not in context.prompt:
         return False
     return not closing or (not says_so and (phrase.pattern == "N" or phrase.shape == "error"))

@@ -9,7 +9,7 @@ _NOUN_PHRASE = re.compile("[JN]*N")
 
 
 class Grammar(Struct, frozen=True):
-    """Patterns over tags. "^" and "$" stand for the edges of the clause, "d" for a determiner.
+    """Patterns over tags. "^" and "$" stand for the edges of the clause.
 
     `opens` matches the tags on both sides of a phrase's start, and `closes` of its end.
     `broken` finds what spoils a phrase (followed by "/" and the next tag); `shapes` names it.
@@ -22,19 +22,23 @@ class Grammar(Struct, frozen=True):
 
 
 _ENGLISH = Grammar(
-    opens=r"[\^tcaw:]V|[\^poWcb:]G|[^NJ;a][NJ]|dN|dJ|JN|\^[wQEnm]|[VN]w",
-    closes=r"N[^NJua]|N[a]|[JEGFVuar][$]|[JuarE][pWc]|G[pWc]|F[Wc]|[ur]t",
+    opens=r"[\^tcaw:]V|TF|NV|[\^poWcb:]G|[^NJ;a][NJ]|JN|\^[wQEnm]|[VN]w",
+    closes=r"N[^NJua]|N[a]|[JEGFVuar][$]|[JuaE][pWc]|r[pWc]|G[pWc]|F[Wc]|[ur]t",
     broken=(
         r"[TWw][^VFGEbmQ]*/"  # a clause is opened, and its verb never comes
         r"|^w?Q[^VGEJ]*/[^$]"
         r"|.[VGpct][JN]*N/[Fbmn]"  # what looks like an object is the next verb's subject
-        r"|^[VG][JN]*N/[Fbmn]"
-        r"|;[^c]*/"  # half a list
+        r"|^[VFG][JN]*N/[Fbmn]"
+        r"|^[^wQ].*Q"  # a question without its question word
+        r"|[pto]N/o"  # "in the style", without of what
+        r"|[^bnTmQ]E/[pc]|^[VG].*NE/|^V.*NG/p"  # "the data generated", without by what
+        r"|[pt]G/[^$]|cV/|[cp]J+/"
+        r"|;[^c]*/[^$]"  # half a list
         r"|[tm][VG]/[^$]|[pc][JE]/"
-        r"|^[JN][^QtcmT;]*[JN]c?V"
+        r"|^[JN][^QtmT;]*[JN]c?V"
     ),
     shapes=(
-        r"(?P<question>[wQ])|(?P<claim>[JNG][^TWVw]*[Fbmn]|[nm])|(?P<action>V)"
+        r"(?P<question>[wQ])|(?P<claim>[JNG][^TWVw]*[Fbmn]|[nm])|(?P<action>[VF])"
         r"|(?P<doing>G)|(?P<done>E)|(?P<thing>[JN])"
     ),
 )
@@ -56,19 +60,27 @@ _GRAMMARS = {"en": _ENGLISH, "zh": _CHINESE, "ja": _VERB_LAST, "ko": _KOREAN}
 @cache
 def _patterns(language: str) -> list[re.Pattern[str]]:
     grammar = _GRAMMARS.get(language, _OTHER)
-    return list(map(re.compile, (grammar.opens, grammar.closes, grammar.broken, grammar.shapes)))
+    patterns = (f"(?={grammar.opens})", f"(?={grammar.closes})", grammar.broken, grammar.shapes)
+    return [re.compile(pattern) for pattern in patterns]
 
 
-@cache
-def edge(language: str, pair: str) -> tuple[bool, bool]:
-    """Whether a phrase can open, and whether one can close, between two tags."""
+def edges(language: str, tags: str) -> tuple[list[int], list[int]]:
+    """Before which words a phrase can open, and close. `tags` are between "^" and "$"."""
     opens, closes, _, _ = _patterns(language)
-    return bool(opens.fullmatch(pair)), bool(closes.fullmatch(pair))
+    return [m.start() for m in opens.finditer(tags)], [m.start() for m in closes.finditer(tags)]
 
 
 @lru_cache(maxsize=4096)
-def shape(language: str, tags: str, after: str) -> tuple[str, str]:
-    """What kind of phrase `tags` make before the tag `after`, if any, and its outline."""
+def shape(language: str, before: str, tags: str, after: str) -> tuple[str, str]:
+    """What kind of phrase `tags` make between two others, if any, and its outline."""
     _, _, broken, shapes = _patterns(language)
     found = None if "N" not in tags or broken.search(f"{tags}/{after}") else shapes.match(tags)
-    return (found and found.lastgroup) or "", _NOUN_PHRASE.sub("N", tags)
+    kind, pattern = (found and found.lastgroup) or "", _NOUN_PHRASE.sub("N", tags)
+    return "" if _is_severed(before, kind, pattern) else kind, pattern
+
+
+def _is_severed(before: str, kind: str, pattern: str) -> bool:
+    """Whether a noun would be cut from what governs it, and joined to a verb not its own."""
+    if kind == "claim":
+        return before in "Vpot" or (before == "Q" and "m" in pattern)
+    return kind == "thing" and before in "po" and pattern.startswith(("NtV", "NcV", "NcG"))

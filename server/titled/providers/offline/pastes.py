@@ -18,7 +18,7 @@ _MACHINE_LINE = re.compile(
     r"at \S+ ?\(|at \S+:\d|File \"|Traceback \(|[$%❯>] ?[a-z.]|PS [A-Z]:|\S+@\S+.*[$%#] |//|/\*"
     r"|\[?\d+[-:/]\d\d[-:/]\d|\[\w+\]|npm (?:ERR|WARN|err)|(?:FAIL|PASS|ERROR|WARN|INFO|DEBUG)\b"
     r"|diff --git|index \w+\.\.|@@|\+\+\+|---|[+|│├└]|#include|#define|#!|@\w+(?:\(|$)|\S+:\d+:"
-    r"|[\w.@/\\-]+[./]\w*:?$|[▲✓✔⚠○⠋⨯]|E {3}"
+    r"|[\w.@/\\-]+[./]\w*:?$|[▲✓✔○⠋]|E {3}"
     r"|import [\w.]+(?: as \w+)?$|import .* from ['\"]|from \S+ import |package [\w.]+$"
     r"|(?:async )?(?:def|class|func|fn|function) \w+ ?[(:<{]|(?:const|let|var) \w+ ?[=:]"
     r"|(?:SELECT|FROM|WHERE|INSERT|CREATE TABLE|RUN|COPY) |[\w.\[\]-]+ ?[+:]?= |\"[\w-]+\":"
@@ -117,7 +117,13 @@ def _written(row: str, pasted: list[str]) -> Line | None:
     signs = len(_SIGNS.findall(text))
     if (
         _MACHINE_LINE.match(text)
-        or (signs and ((row[0] in " \t" and not bullet) or text[-1] in ";{}"))
+        or (
+            signs
+            and (
+                (row[0] in " \t" and not bullet)
+                or (text[-1] in ";{}" and len(_PROSE.findall(text)) < 3)
+            )
+        )
         or (signs > 1 and signs > 2 * len(_PROSE.findall(text)) + text.count(" ") / 3)
         or _opens_with_error(text)
     ):

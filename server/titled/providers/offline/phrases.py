@@ -1,6 +1,6 @@
 """Find the whole phrases of a clause."""
 
-from itertools import accumulate
+from bisect import bisect
 
 from msgspec import Struct
 
@@ -12,26 +12,29 @@ POINTS = ("error", "exception", "code", "link")
 _MOST_UNSPACED_WORDS = 12
 _MOST_TOKENS = 22
 _IDLE = 0.15
+# A phrase that opens or closes its clause reads better, so it is shortlisted more easily.
+_HEAD_START = 0.025
 
 
 class Phrase(Struct, gc=False):
     """The words of a clause from `start` to `end`.
 
-    They make `size` tokens, of which `hits` are expected to be in a person's title.
+    They make `size` tokens, of which `hits` are expected to be in a person's title. `pattern` is
+    `tags` with each noun phrase as one N, and `promise` orders phrases for the shortlist.
     """
 
     clause: Clause
     start: int
     end: int
+    tags: str
     shape: str
     pattern: str
     hits: float
     size: int
-
-    @property
-    def tags(self) -> str:
-        """The tags of the phrase's words."""
-        return self.clause.tags[self.start : self.end]
+    promise: float
+    # Whether a longer phrase of the clause would fit that ends, or starts, where this one does.
+    widens_left: bool = False
+    widens_right: bool = False
 
 
 def drop_idle_modifiers(clause: Clause) -> None:
@@ -51,34 +54,55 @@ def drop_idle_modifiers(clause: Clause) -> None:
             del clause.words[at], clause.chances[at], clause.determiners[at + 1]
 
 
-def phrases_of(clause: Clause, most_words: int) -> list[Phrase]:
+def phrases_of(clause: Clause, most_words: int, usual_size: int) -> list[Phrase]:
     """Every whole phrase of `clause` that is short enough."""
     language, zone = clause.sentence.language, clause.sentence.zone
-    words, tags = clause.words, f"^{clause.tags}$"
-    starts, ends = [], []
-    for at in range(len(words) + 1):
-        opens, closes = grammar.edge(language, tags[at : at + 2])
-        if at < len(words) and clause.determiners[at] and tags[at] == "N":
-            opens, closes = True, False
-        if opens:
-            starts.append(at)
-        if closes:
-            ends.append(at)
-    if zone in POINTS:
-        starts = [0]
-        ends = sorted({*ends, 1}) if zone == "exception" else ends
-    sizes = [0, *accumulate([word.size for word in words])]
-    hits = [0.0, *accumulate([w.size * c for w, c in zip(words, clause.chances, strict=True)])]
+    tags = f"^{clause.tags}$"
+    starts, ends = _edges(clause, tags)
+    sizes, hits = [0], [0.0]
+    for word, chance in zip(clause.words, clause.chances, strict=True):
+        sizes.append(sizes[-1] + word.size)
+        hits.append(hits[-1] + word.size * chance)
     longest = _MOST_UNSPACED_WORDS if language in ("zh", "ja") else most_words
-    found = []
+    found: list[Phrase] = []
+    reached = set()
     for start in starts:
-        for end in ends:
-            size = sizes[end] - sizes[start]
-            if start < end <= start + longest and size <= _MOST_TOKENS:
-                shape, pattern = grammar.shape(language, tags[start + 1 : end + 1], tags[end + 1])
-                if zone in POINTS:
-                    shape, pattern = zone, ""
-                if shape:
-                    gained = hits[end] - hits[start]
-                    found.append(Phrase(clause, start, end, shape, pattern, gained, size))
+        for end in ends[bisect(ends, start) : bisect(ends, start + longest)]:
+            inner, size = tags[start + 1 : end + 1], sizes[end] - sizes[start]
+            shape, pattern = grammar.shape(language, tags[start], inner, tags[end + 1])
+            if zone in POINTS:
+                shape, pattern = zone, ""
+            if shape and size <= _MOST_TOKENS:
+                if found and found[-1].start == start:
+                    found[-1].widens_right = True
+                gained = hits[end] - hits[start]
+                whole = (start == 0) + (end == len(clause.tags)) / 2
+                promise = gained / (size + usual_size) + _HEAD_START * whole
+                found.append(
+                    Phrase(
+                        clause,
+                        start,
+                        end,
+                        inner,
+                        shape,
+                        pattern,
+                        gained,
+                        size,
+                        promise,
+                        end in reached,
+                    )
+                )
+                reached.add(end)
     return found
+
+
+def _edges(clause: Clause, tags: str) -> tuple[list[int], list[int]]:
+    """Where a phrase can start, and where one can end."""
+    zone = clause.sentence.zone
+    starts, ends = grammar.edges(clause.sentence.language, tags)
+    if zone in POINTS:
+        return [0], sorted({*ends, 1}) if zone == "exception" else ends
+    if "JN" in tags:
+        vital = lexicon("en").marked["*"]
+        starts = [at for at in starts if tags[at] != "J" or clause.words[at - 1].key not in vital]
+    return starts, ends

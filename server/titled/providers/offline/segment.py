@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from titled.providers.offline.words import UNSPACED, Lexicon, Word, is_unspaced, lexicon, word_of
 
@@ -14,6 +15,7 @@ _SCRIPTS = {
     "ru": "[\u0400-\u04ff]",
     "fa": "[\u0600-\u06ff]",
 }
+_SURELY_ENGLISH = {"the", "to", "and", "with", "this", "that", "how", "what", "my", "of", "is"}
 _BREAKS = r",;!?()\"“”…，；：！？。、（）「」【】《》¿¡«»،؟—"
 
 
@@ -22,8 +24,8 @@ def _tokens(unspaced: bool) -> re.Pattern[str]:
     """Short quotations, markup tags, calls, words, and single signs."""
     run, stop = (f"[{UNSPACED}]+|", _BREAKS + UNSPACED) if unspaced else ("", _BREAKS)
     return re.compile(
-        r"`[^`]{1,60}`|(?:[\"“「]|(?<!\w)['‘](?=\w))[^\s\"“”」]{1,30}?(?: [^\s\"“”]{1,20}?){0,3}?"
-        r"(?:[\"”」]|['’](?!\w))|</?\w[\w.-]{0,30} ?/?>|"
+        r"[A-Za-z]+(?= )|`[^`]{1,60}`|(?:[\"“「]|(?<!\w)['‘](?=\w))[^\s\"“”」]{1,30}?(?: [^\s\"“”]{1,20}?){0,3}?"
+        r"(?:[\"”」]|['’](?!\w))|</?\w[\w.-]{0,30} ?/?>|(?:[A-Z]\.){2,}|\$?\d{1,3}(?:,\d{3})+\b|"
         rf"{run}[^\s{stop}<`]*[^\s{stop}<`.:](?:\(\))?|\S"
     )
 
@@ -40,6 +42,8 @@ def language_of(text: str) -> str:
             if len(_script(language).findall(text)) > 1 + len(text) // 100:
                 return language
     keys = text[:400].lower().split()
+    if text.isascii() and not _SURELY_ENGLISH.isdisjoint(keys):
+        return "en"
     best, most = "en", _function_words(keys, "en")
     if most * 4 < len(keys) or not text.isascii():
         for language in _LATIN_LANGUAGES:
@@ -66,16 +70,17 @@ def words_of(sentence: str, language: str) -> list[Word]:
     if language == "ko":
         tokens = [without_ending(token, known, "-") for token in tokens]
     words = [word_of(token, language) for token in tokens]
-    joined, at = [], 0
-    while at < len(words):
-        word, length = words[at], 1
-        for longer in known.lengths.get(word.key, ()):
-            if " ".join([part.key for part in words[at : at + longer]]) in known.tags:
-                word, length = word_of(" ".join(tokens[at : at + longer]), language), longer
-                break
-        joined.append(word)
-        at += length
-    return joined
+    keys = [word.key for word in words]
+    openings = [
+        at for at, pair in enumerate(map(" ".join, pairwise(keys))) if pair in known.lengths
+    ]
+    joined, done = [], 0
+    for at in openings:
+        for length in known.lengths[f"{keys[at]} {keys[at + 1]}"]:
+            if at >= done and " ".join(keys[at : at + length]) in known.tags:
+                joined += [*words[done:at], word_of(" ".join(tokens[at : at + length]), language)]
+                done = at + length
+    return joined + words[done:]
 
 
 def without_ending(token: str, known: Lexicon, mark: str) -> str:

@@ -1,4 +1,4 @@
-"""The learned weights, which `server/training` writes, and the set ones that guard readability."""
+"""The learned weights, which `server/training` writes."""
 
 from collections.abc import Iterable
 from itertools import repeat
@@ -10,30 +10,31 @@ import msgspec
 DATA = Path(__file__).parent / "data"
 RAREST = 6
 
+# A name, then its values. Tuples are several times quicker to make and look up than strings.
+Feature = tuple[str | int | bool, ...]
+Model = dict[Feature, float]
 
-class Weights(msgspec.Struct):
+
+def _read(name: str) -> Model:
+    rows = (DATA / f"{name}.json").read_bytes()
+    return dict(msgspec.json.decode(rows, type=list[tuple[Feature, float]]))
+
+
+class Weights:
     """`rarity` runs from 0 to `RAREST` for each known stem. The others are linear models."""
 
-    rarity: dict[str, int]
-    word: dict[str, float]
-    title: dict[str, float]
-    drift: dict[str, float]
+    def __init__(self) -> None:
+        self.rarity = msgspec.json.decode((DATA / "rarity.json").read_bytes(), type=dict[str, int])
+        self.word = _read("word")
+        self.title = _read("title")
+        self.drift = _read("drift")
 
 
-WEIGHTS = msgspec.json.decode((DATA / "weights.json").read_bytes(), type=Weights)
-
-
-def _read_taste() -> dict[str, float]:
-    lines = (DATA / "taste.txt").read_text(encoding="utf-8").splitlines()
-    rows = (line.split(None, 1) for line in lines if line and not line.startswith("#"))
-    return {feature: float(weight) for weight, feature in rows}
-
-
-TASTE = _read_taste()
+WEIGHTS = Weights()
 _ZEROS = repeat(0.0)
 
 
-def total(model: dict[str, float], features: Iterable[str]) -> float:
+def total(model: Model, features: Iterable[Feature]) -> float:
     """The sum of the weights of `features`."""
     return sum(map(model.get, features, _ZEROS))
 

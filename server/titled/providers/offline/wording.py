@@ -2,7 +2,7 @@
 
 from titled.providers.offline.extensions import Candidate
 from titled.providers.offline.segment import without_ending
-from titled.providers.offline.words import Word, is_unspaced, lexicon, word_of
+from titled.providers.offline.words import Word, base_form, is_unspaced, lexicon, word_of
 
 _KEPT_DETERMINERS = ("a", "an", "the", "my", "our")
 _TRAILING = " .,:;!?-–—/&"
@@ -13,10 +13,15 @@ def write(candidate: Candidate, most_words: int) -> str:
     phrase = candidate.phrase
     clause = phrase.clause
     language = clause.sentence.language
-    texts = [_in_sentence_case(word) for word in candidate.words]
+    first, *rest = candidate.words
+    # "In" has a capital only because it opened a sentence.
+    texts = [first.text, *[word.key if word.tag == "p" else word.text for word in rest]]
+    if phrase.shape == "action" and phrase.tags[0] == "F":
+        # "Code that converts dates" becomes "Convert dates".
+        texts[0] = base_form(texts[0], lexicon("en").tags)
     if phrase.shape == "exception" and phrase.end > 1:
         texts[candidate.words.index(clause.words[0])] += ":"
-    if phrase.shape == "question":
+    if phrase.shape == "question" and len(texts) == phrase.end - phrase.start:
         # A question reads oddly without its articles.
         articles = clause.determiners[phrase.start : phrase.end]
         full = [
@@ -27,7 +32,7 @@ def write(candidate: Candidate, most_words: int) -> str:
             texts = full
     if language == "ko":
         texts[-1] = without_ending(texts[-1], lexicon("ko"), "~")
-    return finish(texts, candidate.words[0], language)
+    return finish(texts, first, language)
 
 
 def finish(texts: list[str], first: Word, language: str) -> str:
@@ -38,13 +43,8 @@ def finish(texts: list[str], first: Word, language: str) -> str:
         tight = text in ",:，、：" or title[-1] in "，、：" or runs_on > (language != "ja")
         title += text if tight else f" {text}"
     if language != "zh" and first.form != "quoted":
-        title = _opening(first) + title.removeprefix(texts[0])
+        title = _opening(word_of(texts[0], language)) + title.removeprefix(texts[0])
     return title.rstrip(_TRAILING) or title
-
-
-def _in_sentence_case(word: Word) -> str:
-    """A listed word has a capital only because it opened a sentence or a heading."""
-    return word.key if word.form == "capital" and word.tag in "VGpcotbmn" else word.text
 
 
 def _opening(word: Word) -> str:

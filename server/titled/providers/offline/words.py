@@ -13,15 +13,16 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from titled.providers.offline.weights import DATA, RAREST, WEIGHTS
+from titled.providers.offline.weights import DATA, RAREST, WEIGHTS, Feature
 from titled.text.wordlists import read_sections
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # Sections that mark a word without being its tag.
-_MARKS = "A!+=-~*@><"
+_MARKS = "A!+=-~*@><&"
 _LONGEST_WORD = 40
 _PARTS = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=..)(?:ie[sd]|y)$|(?<=...)(?:ings?|ed|es|e|(?<![su])s)$")
+_SCOPED = re.compile(r"@\w[\w/-]+")
 _CODE = re.compile(r"[=\[\]{}<>|\\^~*\"`]|^\W*$|^[0-9a-f-]{16,}$")
 
 
@@ -36,7 +37,7 @@ class Word(Struct, frozen=True, gc=False):
     form: str
     rarity: int
     size: int
-    features: tuple[str, ...]
+    features: tuple[Feature, ...]
 
 
 class Lexicon:
@@ -55,12 +56,13 @@ class Lexicon:
         }
         if language == "zh":
             self.tags.update(dict.fromkeys(sections["A"], "A"))
-        # The lengths of the entries that a word (or, without spaces, a letter) opens.
+        # The lengths of the entries that two words (or, without spaces, one letter) open.
         lengths: dict[str, set[int]] = {}
         for entry in self.tags:
             parts = entry if is_unspaced(entry) else entry.split()
             if len(parts) > 1 or is_unspaced(entry):
-                lengths.setdefault(parts[0], set()).add(len(parts))
+                opening = entry[0] if is_unspaced(entry) else f"{parts[0]} {parts[1]}"
+                lengths.setdefault(opening, set()).add(len(parts))
         self.lengths = {first: sorted(found, reverse=True) for first, found in lengths.items()}
 
 
@@ -86,38 +88,37 @@ def stem_of(key: str) -> str:
 def word_of(token: str, language: str) -> Word:
     """The word that `token` is. A quoted token is a name, whatever it spells."""
     quoted = len(token) > 2 and token[0] in "`\"“'‘「" and token[-1] in "`\"”'’」"
-    text = _plain(token[1:-1].strip() if quoted else token.strip("*'‘’"))
+    text = token if token.isalpha() else _unwrapped(token, quoted)
     key = text.lower().replace("’", "'")
-    known = lexicon(language)
-    if not text or len(text) > _LONGEST_WORD:
-        tag = "|"
-    elif quoted:
-        tag = "N" if _PARTS.search(text) else "|"
-    elif text in (",", "，"):
-        tag = ","
-    elif key in known.tags and not (text.isupper() and key in ("us", "it", "who", "am")):
-        tag = known.tags[key]
-    elif text[0] == "<" and text[-1] == ">":
-        tag = "N"
-    elif _CODE.search(key):
-        tag = "|"
-    else:
-        tag = _inflected(key, known.tags) if language == "en" and key.isalpha() else "N"
     form = "quoted" if quoted else "platform" if key in lexicon("en").marked["@"] else _form(text)
-    if form == "name" and tag in "GEZSa":
-        tag = "N"
+    tag = _tag(text, key, form, lexicon(language))
     stem = stem_of(key)
-    rarity = WEIGHTS.rarity.get(stem)
-    size = len(text) if form == "han" else len(_PARTS.findall(text))
-    name = form if rarity is None else stem
-    rarity = RAREST if rarity is None else rarity
-    features = (
-        f"word {name}",
-        f"form {form} {rarity} {tag}",
-        f"suffix {key[-3:] if form == 'lower' and len(key) > 5 else ''}",
-        f"letters {min(len(key), 12)} {size} {form}",
-    )
+    rarity = WEIGHTS.rarity.get(stem, RAREST)
+    name = form if rarity == RAREST else stem
+    size = len(text) if form == "han" else text.isalpha() or len(_PARTS.findall(text))
+    features = (("word", name), ("form", form, rarity, tag), ("letters", min(len(key), 12), form))
     return Word(text, key, tag, stem, name, form, rarity, size, features)
+
+
+def _unwrapped(token: str, quoted: bool) -> str:
+    text = token[1:-1].strip() if quoted else token.strip("*'‘’")
+    # A quoted "@scope/package/module" is named by its package, and any other path by its end.
+    return "/".join(text.split("/")[:2]) if quoted and _SCOPED.fullmatch(text) else _plain(text)
+
+
+def _tag(text: str, key: str, form: str, known: Lexicon) -> str:
+    if not text or len(text) > _LONGEST_WORD:
+        return "|"
+    if form == "quoted":
+        return "N" if _PARTS.search(text) else "|"
+    if key in known.tags and not (form == "upper" and key in ("us", "it", "who", "am")):
+        return known.tags[key]
+    if text.isalpha():
+        return _inflected(key, known.tags) if known.language == "en" and form != "name" else "N"
+    if text in (",", "，"):
+        return ","
+    is_markup = text[0] == "<" and text[-1] == ">"
+    return "|" if not is_markup and _CODE.search(key) else "N"
 
 
 def _plain(token: str) -> str:
@@ -153,11 +154,19 @@ def _form(text: str) -> str:
     return "joined" if text.replace("-", "").replace(" ", "").replace("'", "").isalpha() else "name"
 
 
+def base_form(key: str, tags: dict[str, str]) -> str:
+    """The listed word that `key` is the -s form of, or else `key`."""
+    if key.endswith("s"):
+        for base in (key[:-1], key.removesuffix("es"), key.removesuffix("ies") + "y"):
+            if base in tags and base != key:
+                return base
+    return key
+
+
 def _inflected(key: str, tags: dict[str, str]) -> str:
     """The tag of an English word that is on no list."""
     if key.endswith("s"):
-        bases = (tags.get(key[:-1]), tags.get(key[:-2]) if key[-2:] == "es" else None)
-        verb = tags.get(key[:-3] + "y") if key.endswith("ies") else bases[0] or bases[1]
+        verb = tags.get(base_form(key, tags))
         return "S" if verb == "V" else "Z" if verb == "U" else "N"
     if len(key) < 4:
         return "N"
@@ -167,4 +176,8 @@ def _inflected(key: str, tags: dict[str, str]) -> str:
         return "E"
     if key.endswith("ly"):
         return "a"
-    return "J" if key.endswith(("able", "ible", "ful", "less")) and len(key) > 8 else "N"
+    return (
+        "J"
+        if key.endswith(("able", "ible", "ful", "less", "ous", "ical", "ional")) and len(key) > 8
+        else "N"
+    )
