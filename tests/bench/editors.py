@@ -23,6 +23,7 @@ PROJECTS = 300
 FLOOD = 10_000
 REPEATS = 7
 STORE = hosts.ROOT / "build/bench-editors.db"
+WORKSPACE = hosts.ROOT / "clients/nvim"
 VERBS = ["Fix", "Explain", "Refactor", "Test", "Document", "Profile", "Migrate"]
 PARTS = ["login", "parser", "cache", "billing", "search", "upload", "router", "scheduler"]
 
@@ -58,6 +59,9 @@ def pour(daemon, numbers):
         for pending in daemon.send_together(*requests):
             pending.result()
         daemon.inbox.clear()
+    # The latest session is in the workspace, whose project VS Code keeps open at the top.
+    last = {"sessionId": f"last{n}", "cwd": str(WORKSPACE), "messages": [user(f"Finish t{n}x")]}
+    daemon.call("session/import", **last)
 
 
 def build_store(home):
@@ -156,7 +160,7 @@ def measure_vscode(vscode, daemon):
     title = latest(daemon)["title"]["title"]
     timed("from its end until shown", lambda _: shown(".part.sidebar", title), 1)
     print(f"  longest pause during it: {page.evaluate('longest'):.0f} ms")
-    page.screenshot(path=hosts.ROOT / "build/screenshots/bench-editors.png")
+    page.screenshot(path=hosts.SCREENSHOTS / "bench-editors.png")
 
 
 def main():
@@ -172,9 +176,7 @@ def main():
             hosts.install_vsix(environ, home / "extensions")
             with (
                 hosts.chromium() as browser,
-                hosts.workbench(
-                    browser, environ, home / "extensions", home / "extensions"
-                ) as vscode,
+                hosts.workbench(browser, environ, home / "extensions", WORKSPACE) as vscode,
             ):
                 measure_vscode(vscode, daemon)
         finally:

@@ -279,6 +279,7 @@ export interface EventsParams {
   afterSeq?: number;
   limit?: number;
   type?: string | null;
+  newestFirst?: boolean;
 }
 
 export interface Events {

@@ -55,19 +55,22 @@ export const resume: Action = (_client, session) => {
     process.platform === "win32"
       ? [executable(), "resume", "--", session.sessionId]
       : ["/bin/sh", "-c", RESUME_SCRIPT, executable(), session.sessionId];
-  const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(VSCODE|ELECTRON)_/.test(name),
-  );
-  vscode.window
-    .createTerminal({
-      name: text.titleOf(session),
-      shellPath,
-      shellArgs,
-      cwd: homedir(),
-      // Otherwise a workspace's `terminal.integrated.env` could set PATH or the model's endpoint.
-      strictEnv: true,
-      env: Object.fromEntries(inherited),
-      isTransient: true,
-    })
-    .show();
+  const terminal = vscode.window.createTerminal({
+    name: text.titleOf(session),
+    shellPath,
+    shellArgs,
+    cwd: homedir(),
+    env: workspaceVariablesUndone(),
+    isTransient: true,
+  });
+  terminal.show();
 };
+
+/** They could set PATH or the model's endpoint. `strictEnv` is ignored in a remote window. */
+function workspaceVariablesUndone(): Record<string, string | null> {
+  const settings = vscode.workspace.getConfiguration("terminal.integrated.env");
+  const names = ["linux", "osx", "windows"].flatMap((system) =>
+    Object.keys(settings.inspect<object>(system)?.workspaceValue ?? {}),
+  );
+  return Object.fromEntries(names.map((name) => [name, process.env[name] ?? null]));
+}

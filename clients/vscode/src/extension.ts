@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { connect, type SessionInfo, type Settings, type TitledClient } from "titled-client";
 import * as actions from "./actions";
 import { clientOptions, Daemon } from "./daemon";
-import { importSessions } from "./importing";
+import { catchUp, importSessions } from "./importing";
 import { chooseSession } from "./search";
 import { SessionItem, SessionTree } from "./tree";
 
@@ -49,14 +49,19 @@ export function activate({ subscriptions }: vscode.ExtensionContext): Api {
     view,
     vscode.window.registerFileDecorationProvider(tree),
     daemon.onDidChange(() => tree.redrawSoon()),
-    // A new message changes a session's time and place, which no notification reports.
-    vscode.window.onDidChangeWindowState(({ focused }) => {
-      if (focused) tree.redrawSoon();
-    }),
+    view.onDidChangeVisibility(freshen),
+    vscode.window.onDidChangeWindowState(freshen),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("titled.path")) daemon.restart();
     }),
   );
+
+  /** A new message changes a session's time and place, which no notification reports. */
+  function freshen(): void {
+    if (!view.visible || !vscode.window.state.focused) return;
+    catchUp();
+    tree.redrawSoon();
+  }
 
   function register(command: string, run: (argument: unknown) => unknown): void {
     const guarded = async (argument: unknown) => {
@@ -89,6 +94,7 @@ export function activate({ subscriptions }: vscode.ExtensionContext): Api {
     });
   }
   register("titled.search", async () => {
+    catchUp();
     const buttons = ACTIONS.map((a) => ({ ...a, iconPath: new vscode.ThemeIcon(a.icon) }));
     const choice = await chooseSession(daemon.client, "Search Sessions", buttons);
     const run = ACTIONS.find(({ command }) => command === choice?.command)?.run ?? actions.resume;

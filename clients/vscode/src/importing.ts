@@ -19,11 +19,25 @@ interface Summary {
   warnings: Problem[];
 }
 
+const CATCH_UP_EVERY_MS = 10_000;
+let caughtUpAt = 0;
+
+/** Reads what agents have written since the user's last import. Before the first, it does nothing. */
+export function catchUp(): void {
+  if (Date.now() - caughtUpAt < CATCH_UP_EVERY_MS) return;
+  caughtUpAt = Date.now();
+  const options = { cwd: homedir(), stdio: "ignore", windowsHide: true } as const;
+  // If titled is missing, the connection says so.
+  spawn(executable(), ["import", "--catch-up"], options).on("error", () => undefined);
+}
+
 /** With no paths, it finds the agents' own folders. */
 export async function importSessions(log: vscode.LogOutputChannel, paths: string[]): Promise<void> {
   const { Notification: location } = vscode.ProgressLocation;
   const options = { location, title: "Importing sessions", cancellable: true };
-  const summary = await vscode.window.withProgress(options, (bar, token) => run(paths, bar, token));
+  const summary = await vscode.window.withProgress(options, (bar, token) =>
+    run(paths, log, bar, token),
+  );
   if (!summary) return;
 
   const { updated, failed, warnings } = summary;
@@ -41,6 +55,7 @@ export async function importSessions(log: vscode.LogOutputChannel, paths: string
 
 async function run(
   paths: string[],
+  log: vscode.LogOutputChannel,
   bar: vscode.Progress<{ message: string; increment: number }>,
   token: vscode.CancellationToken,
 ): Promise<Summary | undefined> {
@@ -55,6 +70,7 @@ async function run(
   let complaint = "";
   createInterface(child.stderr).on("line", (line) => {
     if (!line.startsWith('{"progress"')) {
+      log.info(line);
       complaint = line || complaint;
       return;
     }

@@ -26,8 +26,9 @@ SESSIONS = [
 @pytest.fixture
 def environ(home):
     """One user's environment, with a resident daemon of its own that stops with the test."""
-    with tempfile.TemporaryDirectory() as sockets:  # short, as a socket's path must be
-        environ = clean_environ(home, XDG_RUNTIME_DIR=sockets)
+    # Not under tmp_path, as a socket's path must be short.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as sockets:
+        environ = clean_environ(home, XDG_RUNTIME_DIR=sockets, TITLED_IDLE_SECONDS="5")
         environ["PATH"] = f"{home / 'bin'}{os.pathsep}{environ['PATH']}"
         (home / "bin").mkdir()
         yield environ
@@ -79,6 +80,18 @@ def agent(home):
 
 
 @pytest.fixture
+def transcript(home):
+    """Writes a session into Claude Code's folder."""
+
+    def write(id, prompt):
+        record = {"type": "user", "cwd": "/code/shop", "message": user(prompt)}
+        stamps = {"uuid": "u1", "sessionId": id, "timestamp": "2026-01-05T10:00:00Z"}
+        hosts.write_json(home / f".claude/projects/-code-shop/{id}.jsonl", record | stamps)
+
+    return write
+
+
+@pytest.fixture
 def nvim(environ):
     editor = hosts.Neovim(environ)
     yield editor
@@ -111,7 +124,7 @@ def open_vscode(request, browser, environ, extensions, home):
         def open_vscode(**variables):
             running = hosts.workbench(browser, environ | variables, extensions, folder)
             vscode = stack.enter_context(running)
-            picture = hosts.ROOT / f"build/screenshots/{request.node.name}.png"
+            picture = hosts.SCREENSHOTS / f"{request.node.name}.png"
             stack.callback(vscode.page.screenshot, path=picture)
             return vscode
 

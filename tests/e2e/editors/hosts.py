@@ -18,6 +18,7 @@ from harness import DEADLINE, TITLED, require_host
 
 ROOT = Path(__file__).parents[3]
 VSIX = ROOT / "clients/vscode/titled.vsix"
+SCREENSHOTS = ROOT / "build/screenshots"
 QUIET_SETTINGS = {
     "chat.disableAIFeatures": True,
     "extensions.autoCheckUpdates": False,
@@ -177,7 +178,7 @@ def workbench(browser, environ, extensions, folder):
             stdout=output,
             stderr=output,
         )
-    page = browser.new_page(viewport={"width": 1100, "height": 620})
+    page = browser.new_page(viewport={"width": 1280, "height": 620})
     try:
         url = eventually(lambda: re.search(r"listening on (http\S+)", log.read_text()))[1]
         page.goto(f"{url}?folder={folder}")

@@ -2,7 +2,7 @@
 
 import re
 
-from e2e.editors.hosts import ROOT, eventually
+from e2e.editors.hosts import ROOT, eventually, run_titled
 from harness import TITLED, user
 
 # Keeps the picker open until the test calls `choose(n)`.
@@ -84,6 +84,14 @@ def test_pick_resumes_in_a_terminal_and_rename_asks_which(daemon, nvim, agent, h
     nvim.lua("choose(1)")
     run = agent()
     assert (run["args"][-1], run["cwd"]) == ("login", str(home / "code/shop"))
+
+
+def test_the_list_catches_up_after_a_first_import(nvim, environ, transcript):
+    transcript("first", "Imported by hand")
+    run_titled(environ, "import")
+    transcript("second", "Written afterwards")
+    nvim.command("Titled list")
+    eventually(lambda: len(nvim.lines()) == 2)
 
 
 def test_titles_and_folders_stay_text(daemon, nvim):

@@ -4,9 +4,11 @@ import os
 
 from playwright.sync_api import expect
 
-from e2e.editors.hosts import eventually, write_json
+from e2e.editors.hosts import SCREENSHOTS, eventually, write_json
 from harness import TITLED, user
 
+DOCS_PICTURE = {"x": 0, "y": 0, "width": 960, "height": 300}  # for docs/images
+HOLD_IMPORT = '[ "$2" != --json ] || until [ -e ~/go ]; do sleep 0.1; done'
 MARKUP = "$(bug) [run](command:workbench.action.quit) <img src=x> **b**"
 
 
@@ -26,6 +28,11 @@ def test_browse_rename_regenerate_and_search(daemon, open_vscode):
     expect(vscode.row("")).to_contain_text([*order, "No folder", "Lisbon"])
     eventually(lambda: colour(vscode, automatic) == "rgb(140, 140, 140)")
     assert colour(vscode, "Checkout rewrite") == colour(vscode, "No folder") != "rgb(140, 140, 140)"
+
+    vscode.run("titled: Search Sessions")
+    expect(vscode.option("Lisbon")).to_be_visible()
+    vscode.page.screenshot(path=SCREENSHOTS / "vscode.png", clip=DOCS_PICTURE)
+    vscode.page.keyboard.press("Escape")
 
     vscode.row(automatic).click()
     vscode.page.keyboard.press("F2")
@@ -62,7 +69,7 @@ def test_browse_rename_regenerate_and_search(daemon, open_vscode):
     for n in range(30):
         daemon.append(f"filler-{n}", f"Filler topic {n}")
     vscode.page.set_viewport_size(
-        {"width": 1100, "height": 1100}
+        {"width": 1280, "height": 1100}
     )  # rows out of sight are not drawn
     expect(vscode.row("Filler")).to_have_count(25)
     vscode.row("Show more").click()
@@ -127,19 +134,22 @@ def test_a_workspace_and_its_sessions_are_not_trusted(daemon, home, agent, open_
     assert not (home / "ran").exists()
 
 
-def test_first_use_from_a_missing_daemon_to_imported_sessions(home, open_vscode):
-    transcripts = home / ".claude/projects/-code-shop"
-    prompt = {"type": "user", "cwd": "/code/shop", "message": user("Upgrade the image resizer")}
-    stamps = {"uuid": "u1", "sessionId": "s1", "timestamp": "2026-01-05T10:00:00Z"}
-    write_json(transcripts / "s1.jsonl", prompt | stamps)
+def test_first_use_from_a_missing_daemon_to_imported_sessions(home, transcript, open_vscode):
+    for n in range(1500):  # enough for the import to report progress
+        transcript(f"s{n}", "Upgrade the image resizer")
     vscode = open_vscode(PATH=os.defpath)
     expect(vscode.notification("pipx install .")).to_be_visible()
     expect(vscode.sidebar).to_contain_text("The titled command was not found")
 
-    vscode.set_machine_settings({"titled.path": TITLED})
+    held = home / "held-titled"  # keeps an import's progress on screen until `go` exists
+    held.write_text(f'#!/bin/sh\n{TITLED} "$@"\n{HOLD_IMPORT}\n')
+    held.chmod(0o755)
+    vscode.set_machine_settings({"titled.path": "~/held-titled"})
     vscode.sidebar.locator(".welcome-view").get_by_role("button", name="Import Sessions").click()
-    expect(vscode.notification("Imported 1 session.")).to_be_visible()
-    expect(vscode.row("image resizer")).to_be_visible()
+    expect(vscode.notification("Importing sessions")).to_contain_text("%")
+    (home / "go").touch()
+    expect(vscode.notification("Imported 1,500 sessions.")).to_be_visible()
+    expect(vscode.row("shop")).to_contain_text("1,500")
 
     (home / "broken.json").write_text("{")
     vscode.run("titled: Import Sessions from Files")
@@ -148,3 +158,13 @@ def test_first_use_from_a_missing_daemon_to_imported_sessions(home, open_vscode)
     expect(vscode.option("broken.json")).to_be_visible()
     vscode.page.keyboard.press("Enter")
     expect(vscode.notification("Could not read 1 file.")).to_be_visible()
+
+    transcript("later", "Written after the import")
+
+    def caught_up():
+        for tab in ("Explorer", "titled"):
+            vscode.page.get_by_role("tab", name=tab).click()
+        vscode.page.wait_for_timeout(500)
+        return vscode.row("1,501").count()
+
+    eventually(caught_up)

@@ -1,6 +1,7 @@
 -- :Titled and its subcommands.
 local actions = require("titled.actions")
 local list = require("titled.list")
+local rpc = require("titled.rpc")
 local text = require("titled.text")
 
 local M = {}
@@ -15,9 +16,21 @@ local function with_session(prompt, action)
   end
 end
 
-local subcommands = { list = list.open }
+--- Reads what agents have written since the user's last import. Before the first, it does nothing.
+local function catch_up()
+  local cmd = { rpc.options.cmd[1], "import", "--catch-up" }
+  pcall(vim.system, cmd, { cwd = vim.uv.os_homedir() }) -- if it is missing, the connection says so
+end
+
+local subcommands = {}
+
+function subcommands.list(query)
+  catch_up()
+  list.open(query)
+end
 
 function subcommands.pick(query)
+  catch_up()
   actions.choose("Resume session", query, actions.resume)
 end
 
