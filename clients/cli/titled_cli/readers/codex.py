@@ -48,7 +48,11 @@ def claims(record: Json) -> bool:
 
 
 def beside(path: str) -> object:
-    return _title(path, os.path.basename(path).partition(".")[0][-_ID_LENGTH:])
+    return _titles(path, only="").get(id_in(path))
+
+
+def id_in(path: str) -> str:
+    return os.path.basename(path).partition(".")[0][-_ID_LENGTH:]
 
 
 def sessions(source: Source) -> Iterator[Json]:
@@ -75,64 +79,77 @@ def sessions(source: Source) -> Iterator[Json]:
         APP,
         name,
         (said for turn in turns for said in turn),
-        title=_title(source.path, name),
+        title=_titles(source.path, only=name).get(name),
         cwd=string(meta, "cwd"),
         createdAt=millis(at(meta, "timestamp")),
         interactive=keyword(meta, "source") != "exec",
         parentSessionId=string(meta, "forked_from_id"),
     )
-    if found["messages"] or "title" in found:
+    # A hook must learn of `codex exec` before the first prompt is written.
+    if found["messages"] or "title" in found or not found["interactive"]:
         yield found
 
 
-def _title(path: str, name: str) -> Json | None:
+def _titles(path: str, only: str) -> dict[str, Json | None]:
+    """By id, the titles in this rollout's Codex home: all of them, or `only` one session's."""
     root = os.path.dirname(os.path.abspath(path))
     while os.path.basename(root) not in _SESSION_FOLDERS:
         if root == (root := os.path.dirname(root)):
-            return None
-    return titles_in(os.path.dirname(root)).get(name)
-
-
-def titles_in(root: str) -> dict[str, Json | None]:
-    """The title of each named session, by id. `root` is the folder above `sessions`."""
+            return {}
+    root = os.path.dirname(root)
     index = neighbour(root, "session_index.jsonl")
     folder = os.environ.get("CODEX_SQLITE_HOME") or root
     names = os.listdir(folder) if os.path.isdir(folder) else []
     states = [name for name in names if name.startswith("state_") and name.endswith(".sqlite")]
     newest = max(states, key=lambda name: (len(name), name), default="")
     state = neighbour(folder, newest)
-    return _load_titles(index, state, (*database.version(index), *database.version(state)))
+    if only:
+        return _load_titles(index, state, only)
+    return _all_titles(index, state, (*database.version(index), *database.version(state)))
 
 
 @lru_cache(maxsize=1)
-def _load_titles(index: str, state: str, _version: object) -> dict[str, Json | None]:
-    titles = _indexed(index) if index else {}
-    for name, text in _named_threads(state) if state else ():
+def _all_titles(index: str, state: str, _version: object) -> dict[str, Json | None]:
+    return _load_titles(index, state, only="")
+
+
+def _load_titles(index: str, state: str, only: str) -> dict[str, Json | None]:
+    titles = _indexed(index, only) if index else {}
+    for name, text in _named_threads(state, only) if state else ():
         # The database is what Codex shows, but only the index has a time.
         if text != at(titles, name, "title"):
             titles[name] = host_title(text, None)
     return titles
 
 
-def _indexed(index: str) -> dict[str, Json | None]:
+def _indexed(index: str, only: str) -> dict[str, Json | None]:
+    wanted = only.encode(errors="replace")
     with open_bytes(index) as file:
+        lines = (line for line in lines_of(file) if wanted in line)
         return {
             string(line, "id"): host_title(line.get("thread_name"), millis(line.get("updated_at")))
-            for line in Source(index, 0).parse(lines_of(file), json.loads)
+            for line in Source(index, 0).parse(lines, json.loads)
         }
 
 
-def _named_threads(state: str) -> Iterator[tuple[str, str]]:
+def _named_threads(state: str, only: str) -> Iterator[tuple[str, str]]:
+    """A thread that is named by its first prompt has no title, and gives an empty one."""
+    query = "SELECT * FROM threads WHERE id = :only" if only else "SELECT * FROM threads"
     try:
         with database.read_only(state) as connection:
-            for thread in map(dict, connection.execute("SELECT * FROM threads")):
-                text = string(thread, "name")
+            for thread in map(dict, connection.execute(query, {"only": only})):
+                text, prompt = string(thread, "name"), string(thread, "first_user_message").strip()
                 # In a legacy thread `title` is the first prompt until a name replaces it.
                 if not text and thread.get("history_mode") != "paginated":
-                    prompt = string(thread, "first_user_message").strip()
                     text = string(thread, "title").strip()
                     text = "" if not prompt or prompt.startswith(text) else text
                 if text:
-                    yield thread["id"], text
+                    yield thread["id"], "" if _repeats(text, prompt) else text
     except sqlite3.Error:
         return  # the index has the same names
+
+
+def _repeats(name: str, prompt: str) -> bool:
+    """Codex names a thread so when it cannot generate a title."""
+    prompt = " ".join(prompt.split())
+    return name == prompt or (name.endswith("…") and prompt.startswith(name[:-1]))
