@@ -77,6 +77,7 @@ def build_store(home):
 def timed(name, action, repeats=REPEATS):
     times = []
     for n in range(repeats):
+        time.sleep(0.5 if repeats > 1 else 0)  # as a person would, so that each stands alone
         start = time.perf_counter()
         action(n)
         times.append((time.perf_counter() - start) * 1000)

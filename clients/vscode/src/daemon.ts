@@ -3,6 +3,9 @@ import * as vscode from "vscode";
 import { type ClientOptions, type Settings, TitledClient, type TitledError } from "titled-client";
 import { messageOf } from "./text";
 
+/** Chooses what an empty view says; see `viewsWelcome` in package.json. */
+type State = "connected" | "reconnecting" | "missing" | "failed";
+
 const INSTALL = "pipx install .";
 
 /** The setting has machine scope, so VS Code ignores a workspace's value. */
@@ -22,7 +25,7 @@ export class Daemon {
   /** Some title changed, or the connection came back. */
   readonly onDidChange = this.#changed.event;
   #client?: TitledClient;
-  #state?: "connected" | "missing" | "failed";
+  #state?: State;
 
   constructor(private readonly log: vscode.LogOutputChannel) {}
 
@@ -68,7 +71,10 @@ export class Daemon {
     });
     client.on("disconnect", (cause) => {
       this.log.warn(cause.message);
-      if (cause.reason === "disconnected") return; // the client is already coming back
+      if (cause.reason === "disconnected") {
+        this.#enter("reconnecting");
+        return;
+      }
       const state = cause.reason === "not_installed" ? "missing" : "failed";
       if (state !== this.#state) void this.complain(cause);
       this.#enter(state);
@@ -76,7 +82,7 @@ export class Daemon {
     return client;
   }
 
-  #enter(state: "connected" | "missing" | "failed"): void {
+  #enter(state: State): void {
     this.#state = state;
     void vscode.commands.executeCommand("setContext", "titled.state", state);
   }

@@ -68,18 +68,21 @@ export class SessionTree
   /** The number of rows wanted, for each list in which the user asked for more. */
   readonly #rows = new Map<string, number>();
   #redraw?: NodeJS.Timeout;
+  #drawnAt = 0;
 
   constructor(
     private readonly daemon: Daemon,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
-  /** An import reports thousands of changes a second; they share one redraw. */
+  /** A lone change shows at once. An import's thousands a second share a few redraws. */
   redrawSoon(): void {
+    const wait = Math.max(0, this.#drawnAt + REDRAW_MS - performance.now());
     this.#redraw ??= setTimeout(() => {
       this.#redraw = undefined;
+      this.#drawnAt = performance.now();
       this.#changed.fire(undefined);
-    }, REDRAW_MS);
+    }, wait);
   }
 
   showMore(list: string): void {

@@ -57,19 +57,19 @@ local function load(on_error)
   end)
 end
 
--- An import reports thousands of changes a second; they share one redraw.
-local will_redraw = false
+-- A lone change shows at once. An import's thousands a second share a few redraws.
+local will_redraw, drawn_at = false, 0
 local function redraw_soon()
   if will_redraw then
     return
   end
   will_redraw = true
   vim.defer_fn(function()
-    will_redraw = false
+    will_redraw, drawn_at = false, vim.uv.now()
     if view then
       load(function() end) -- the reconnection redraws it
     end
-  end, REDRAW_MS)
+  end, math.max(0, drawn_at + REDRAW_MS - vim.uv.now()))
 end
 
 local function on_row(action)

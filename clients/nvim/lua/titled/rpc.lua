@@ -21,7 +21,7 @@ M.handlers = {}
 
 local link ---@type table? the process that is starting or running
 local has_connected = false
-local retry_ms = FIRST_RETRY_MS
+local retry, retry_ms = vim.uv.new_timer(), FIRST_RETRY_MS
 
 local function deep_map(value, leaf)
   if type(value) ~= "table" then
@@ -94,7 +94,7 @@ local function drop(current, err)
     -- A daemon that keeps dying young is restarted ever more slowly.
     local lived = vim.uv.now() - (current.ready_at or math.huge)
     retry_ms = lived > LONGEST_RETRY_MS and FIRST_RETRY_MS or retry_ms
-    vim.defer_fn(start, retry_ms)
+    retry:start(retry_ms, 0, vim.schedule_wrap(start))
     retry_ms = math.min(2 * retry_ms, LONGEST_RETRY_MS)
   end
 end
