@@ -56,7 +56,8 @@ _TALK = re.compile(
     | you(?:'(?:re|ll)|\ (?:can|could|should|need|must|may|might|have|are|will|want))\b
     | (?:could|can|would|do|did|have|are)\ you\b
     | (?:how|what)\ (?:can|may)\ i\ (?:help|assist|do\ for)
-    | (?:what|which)\b.*\b(?:would|do)\ you\ (?:like|want|mean|need) | .*\byour?\b.*\?$
+    | (?:what|which)\b.*\b(?:would|do)\ you\ (?:like|want|mean|need)
+    | (?!how\ (?:do|can|would)\ you).*\byour?\b.*\?$
     | please\ (?:provide|share|paste|send|give|tell|clarify|specify|let)\b
     | (?:it|this|that)(?:'s|\ (?:is|looks|seems|sounds|appears|means|happens|depends))\b
     | there(?:'s|\ is|\ are)\b | to\ \w+\ [^,]+[,:](?:\s|$) | (?:user|human|system):
