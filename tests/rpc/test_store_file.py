@@ -49,3 +49,12 @@ def test_a_rebuild_mends_every_projection_from_the_log(daemon, store):
     assert daemon.call("session/list", query="build") == before
     assert daemon.title("b") == "Mine"
     assert daemon.listed(app="wrong") == []
+
+
+def test_no_write_is_acknowledged_once_the_file_has_been_replaced(daemon, store):
+    daemon.append("s", "Fix the build")
+    backup = store.with_name("backup")
+    backup.write_bytes(store.read_bytes())
+    backup.replace(store)
+    with refused("store_error", naming="replaced"):
+        daemon.rename("s", "Mine")

@@ -169,10 +169,6 @@ def attach(
     store: str, path: str, timeout: float | None = None, start: bool = True
 ) -> socket.socket:
     """A socket on which the resident daemon has taken this caller's environment."""
-    if "://" not in store and not os.path.exists(store) and (stale := resident.dial(path)):
-        stale.close()
-        if not os.path.exists(store):  # a daemon creates its store before it listens
-            stop(path)  # or it would go on writing to the deleted file
     deadline = time.monotonic() + (timeout or START_SECONDS)
     while True:
         link = resident.dial(path)

@@ -27,6 +27,15 @@ def store_location(option: str | None, environ: Mapping[str, str]) -> str:
     return os.path.realpath(os.path.expanduser(store))
 
 
+def file_identity(store: str) -> tuple[int, int] | None:
+    """Changes when a store's file is deleted or replaced. None if there is no such file."""
+    try:
+        found = os.stat(store) if os.path.isabs(store) else None
+    except OSError:
+        return None
+    return found and (found.st_dev, found.st_ino)
+
+
 def _user_folder(environ: Mapping[str, str], xdg: str, windows: str, default: str) -> str:
     # platformdirs reads only os.environ, and a resident daemon must follow its caller's.
     # A relative folder is ignored, as XDG says, so nothing comes from the working directory.

@@ -39,7 +39,7 @@ class Channel(asyncio.Protocol):
         self._open_bytes = 0
         self._at_eof = self._paused = self._output_full = self._will_flush = False
         self._next_turn: asyncio.Handle | None = None
-        self._output_closed = asyncio.Event()
+        self._connected, self._output_closed = asyncio.Event(), asyncio.Event()
         self.ended = asyncio.Event()  # no further frame will be taken
 
     def send(self, body: bytes) -> None:
@@ -49,6 +49,7 @@ class Channel(asyncio.Protocol):
             self._loop.call_soon(self._flush)
 
     async def close(self) -> None:
+        await self._connected.wait()
         self._flush()
         self._output.close()
         try:
@@ -71,6 +72,7 @@ class Channel(asyncio.Protocol):
         self._input = cast(asyncio.ReadTransport, transport)
         if not hasattr(self, "_output"):
             self.attach_output(transport)
+        self._connected.set()
 
     def data_received(self, data: bytes) -> None:
         if not self.ended.is_set():

@@ -7,6 +7,7 @@ import socket
 import time
 from contextlib import suppress
 
+from titled.protocol.locations import file_identity
 from titled.rpc.channel import Channel
 from titled.rpc.connection import Connection
 from titled.rpc.daemon import Daemon, running
@@ -28,14 +29,15 @@ async def serve(store: str, path: str) -> int:
                 raise TimeoutError(f"another process holds {lock.name} and does not answer")
             await asyncio.sleep(0.02)  # the holder is starting, or on its way out
         async with running(store, resident=True) as daemon:
-            await _listen(daemon, path)
+            await _listen(daemon, store, path)
     return 0
 
 
-async def _listen(daemon: Daemon, path: str) -> None:
+async def _listen(daemon: Daemon, store: str, path: str) -> None:
     idle_seconds = float(os.environ.get("TITLED_IDLE_SECONDS") or IDLE_SECONDS)
     serving: set[asyncio.Task[None]] = set()
     last_used = time.monotonic()
+    opened = file_identity(store)
 
     async def serve_one(connection: Connection) -> None:
         nonlocal last_used
@@ -51,7 +53,9 @@ async def _listen(daemon: Daemon, path: str) -> None:
         task = asyncio.create_task(serve_one(connection))
         serving.add(task)
         task.add_done_callback(serving.discard)
-        if not daemon.is_usable:
+        if file_identity(store) != opened:
+            daemon.stop()  # the caller tries again, and gets a daemon on the file that is there now
+        elif not daemon.is_usable:
             with suppress(FileNotFoundError):
                 os.unlink(path)  # the next caller gets a daemon that tries the store afresh
         return connection.channel
@@ -62,6 +66,8 @@ async def _listen(daemon: Daemon, path: str) -> None:
     while not daemon.stopping.is_set():
         with suppress(TimeoutError):
             await asyncio.wait_for(daemon.stopping.wait(), min(CHECK_SECONDS, idle_seconds))
+        if file_identity(store) != opened:
+            break
         if daemon.connections or daemon.running_calls:
             last_used = time.monotonic()
         elif time.monotonic() - last_used >= idle_seconds or not os.path.exists(path):

@@ -14,7 +14,7 @@ import apsw
 import msgspec
 
 from titled.protocol.errors import RequestFailed
-from titled.protocol.locations import MEMORY
+from titled.protocol.locations import MEMORY, file_identity
 from titled.store.records import damaged
 from titled.store.sqlite import schema
 
@@ -53,6 +53,7 @@ class Database:
             self._writer = apsw.Connection(self.path)
             found = await self._patiently(self._prepare, in_thread=False)
             self.reader = self._connect_reader()
+            self._file = file_identity(self.path)
         except FAILURES as error:
             raise self.failure(error) from error
         if found < len(schema.STEPS):
@@ -144,6 +145,8 @@ class Database:
                     job.done.set_result(result)
 
     async def _transact(self, jobs: list[Job], heavy: bool) -> list[Any]:
+        if file_identity(self.path) != self._file:  # SQLite would write on, to a file with no name
+            raise OSError("it was deleted or replaced while in use; restart titled")
         await self._patiently(lambda db: db.execute("BEGIN IMMEDIATE"), in_thread=False)
         try:
             results = await self._patiently(lambda db: [job.run(db) for job in jobs], heavy)
