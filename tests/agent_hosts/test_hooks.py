@@ -12,6 +12,7 @@ import pytest
 from agent_hosts.support import FIXTURES, dialogue, expected_prompts, records
 from harness import DEADLINE, TITLED, require_host
 from importing.support import append_records, claude, claude_title, logged_prompts
+from titled_cli.agents.hooks import process
 
 PROMPT = "Why does the nightly backup job time out?"
 
@@ -129,6 +130,19 @@ def test_our_title_typed_by_the_person_is_theirs(hook, client, transcript):
     assert client.title("s") != ours
 
 
+@pytest.mark.parametrize("name", [None, "Mine"])
+def test_only_a_persons_name_outlasts_a_clear(name, hook, titled, client, transcript):
+    carried = hook(session_id="old", session_title=name) or name
+    hook("SessionStart", source="clear", session_title=carried)
+    append_records(transcript, claude_title(carried))
+    sidecar = {"customTitle": carried, "by": "carried"}
+    append_records(transcript.with_suffix("") / "custom-title.json", sidecar)
+    titled("import")
+    shown = hook(prompt="Add a dark mode toggle", session_title=carried) or carried
+    assert shown == client.title("s")
+    assert shown == name or (name is None and "dark mode" in shown)
+
+
 def test_an_import_does_not_take_our_title_for_a_persons(hook, titled, client, transcript):
     append_records(transcript, claude_title(hook()), claude(PROMPT))
     titled("import")
@@ -198,6 +212,12 @@ def test_the_hosts_process_tells_if_anybody_is_there(
         tty.setraw(terminal[1])
     under_qwen(titled, arguments, subprocess.DEVNULL if keyboard == "none" else terminal[1])
     assert client.call("session/list")["sessions"][0]["interactive"] == interactive
+
+
+def test_ps_describes_a_process_where_there_is_no_proc():
+    require_host(shutil.which("ps"), "ps")
+    with subprocess.Popen(["cat", "-u"], stdin=subprocess.PIPE, start_new_session=True) as child:
+        assert process._from_ps(child.pid) == (os.getpid(), ["cat", "-u"], None)
 
 
 @pytest.mark.parametrize("options", [[], ["--tab-title"]])

@@ -4,6 +4,7 @@ import pytest
 from acp.schema import ResourceContentBlock
 
 from agent_hosts.acp_editor import editing, text_block
+from agent_hosts.support import dialogue
 from agents.mock_model import MODEL_TITLE, REPLY
 
 PROMPT = "Add a dark mode toggle to the settings page."
@@ -43,5 +44,4 @@ def test_a_real_agent_gets_titles_and_imports_without_duplicates(app, titled, bo
     assert titled.json("import")[0]["sessions"] == 1
     (row,) = client.call("session/list")["sessions"]
     assert (row["sessionId"], row["app"], row["title"]["title"]) == (session, app, "Mine")
-    said = [event["data"]["text"] for event in client.events(session) if "text" in event["data"]]
-    assert said == [PROMPT, REPLY, "Check\nfirst", REPLY]
+    assert dialogue(client, session) == [PROMPT, REPLY, "Check\nfirst", REPLY]

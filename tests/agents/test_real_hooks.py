@@ -1,5 +1,6 @@
 import pytest
 
+from agent_hosts.support import dialogue
 from agents.mock_model import MODEL_TITLE, REPLY
 from agents.real_hosts import ClaudeCode, Codex, GeminiCli, QwenCode
 from agents.sandbox import Terminal, eventually
@@ -11,10 +12,6 @@ SECOND = "Add a retry to the upload step"
 def only_session(client):
     (row,) = eventually(lambda: client.call("session/list")["sessions"])
     return row
-
-
-def dialogue(client, session):
-    return [event["data"]["text"] for event in client.events(session) if "text" in event["data"]]
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex, QwenCode, GeminiCli])
@@ -57,6 +54,40 @@ def test_a_headless_run_calls_no_model(kind, in_terminal, titled, box, model, wi
     assert "backup" in row["title"]["title"]
     assert not row["interactive"]
     assert not model.title_requests
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, QwenCode, GeminiCli])
+def test_a_mentioned_file_stays_out_of_the_log(kind, titled, box):
+    host, client = kind(box), titled.client()
+    (box.project / "notes.txt").write_text("The bucket is full.")
+    titled("install", host.app)
+    box.run(*host.headless("Check @notes.txt again please"))
+    titled("import")
+    assert dialogue(client, *client.listed()) == ["Check @notes.txt again please", REPLY]
+
+
+def test_a_cleared_claude_code_session_gets_a_title_of_its_own(titled, box):
+    host, client = ClaudeCode(box), titled.client()
+    titled("install", host.app)
+    screen = host.start().enter(FIRST).shows(REPLY).enter("/clear")
+    eventually(lambda: FIRST not in box.tmux("capture-pane", "-pt", screen.pane))
+    screen.enter(SECOND)
+    eventually(lambda: len(client.listed()) == 2 and len(dialogue(client, client.listed()[0])) == 2)
+    screen.quit(host.quit)
+    latest = client.listed()[0]
+    assert client.get(latest)["source"] == {"kind": "fallback"}
+    assert "retry" in host.listing()[latest]
+
+
+def test_a_fork_does_not_turn_our_title_into_a_persons(titled, box):
+    host, client = ClaudeCode(box), titled.client()
+    titled("install", host.app)
+    box.run(*host.headless(FIRST))
+    box.run(*host.headless(SECOND, resume=client.listed()[0]), "--fork-session")
+    titled("import")
+    assert [client.get(session)["source"] for session in client.listed()] == [
+        {"kind": "fallback"}
+    ] * 2
 
 
 def test_claude_code_shows_our_titles_until_the_person_renames(titled, box, with_model):

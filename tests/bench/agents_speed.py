@@ -1,4 +1,4 @@
-"""Times a hook against `python -c pass`, and a message through the ACP proxy against one without."""
+"""Times a hook against `python -c pass`, and a message with the ACP proxy and without."""
 
 import json
 import shutil

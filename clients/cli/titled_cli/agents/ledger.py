@@ -9,6 +9,7 @@ from typing import NamedTuple
 from titled_cli import sessions
 from titled_cli.connection import Connection, Json
 
+NAMESAKES = 20
 UNDO = "undo "  # before a run's name, in the entries that take its writes back
 
 
@@ -69,6 +70,16 @@ class Ledger(NamedTuple):
             and (shown.get("typedAt") or 0) < ours["updatedAt"]
             and all(_may_have_failed(entry, shown) for entry in later)
         )
+
+
+def wrote_elsewhere(daemon: Connection, app: str, title: str) -> bool:
+    """Whether we gave the host this as some session's automatic title."""
+    for row in daemon.call("session/list", app=app, query=title, limit=NAMESAKES)["sessions"]:
+        is_name = sessions.kind_of(row) == "user" and same(sessions.title_of(row), title)
+        written = Ledger.read(daemon, row["sessionId"]).written
+        if not is_name and any(same(entry["data"]["title"], title) for entry in written):
+            return True
+    return False
 
 
 def record(

@@ -3,13 +3,16 @@
 import os
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+
+# pathlib would make the URI, but loading it costs a hook a tenth of its time.
+_URI_ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23", os.sep: "/"})
 
 
 def read_only(path: str) -> closing[sqlite3.Connection]:
     # Even read-only, SQLite would create -wal and -shm files. Without a -wal the file is whole.
     mode = "mode=ro" if os.path.exists(_wal(path)) else "immutable=1"
-    connection = sqlite3.connect(f"{Path(path).absolute().as_uri()}?{mode}", uri=True)
+    location = os.path.abspath(path).translate(_URI_ESCAPES).lstrip("/")
+    connection = sqlite3.connect(f"file:///{location}?{mode}", uri=True)
     connection.row_factory = sqlite3.Row
     connection.text_factory = lambda raw: raw.decode(errors="replace")
     return closing(connection)

@@ -29,7 +29,7 @@ class Worker:
         return self._jobs.submit(self._run, job)
 
     def warn(self, error: BaseException) -> None:
-        warning = f"the agent goes on without a title: {error}"
+        warning = f"the agent goes on without a title: {str(error) or 'the daemon is slow'}"
         if warning != self._last_warning:
             self._last_warning = warning
             with suppress(OSError):

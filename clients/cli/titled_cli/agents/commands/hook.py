@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import threading
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from typing import NoReturn
 
 from titled_cli import options, output
@@ -27,10 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def main(argv: list[str]) -> NoReturn:
     reply: Json = {}
-    try:
-        args = parser_for("hook").parse_args(argv)
-    except SystemExit as refusal:  # to a host, status 2 means "block this prompt"
-        _exit(reply if refusal.code else None)
+    args = _arguments(argv)
 
     def handle() -> None:
         try:
@@ -51,6 +48,16 @@ def main(argv: list[str]) -> NoReturn:
     if worker.is_alive():
         output.warn(f"gave up after {DEADLINE_SECONDS} seconds; the next event catches up")
     _exit(reply)
+
+
+def _arguments(argv: list[str]) -> Namespace:
+    # Building a parser would add a tenth to the time of the usual call.
+    if argv and argv[0] in HOSTS and argv[1:] in ([], ["--tab-title"]):
+        return Namespace(host=argv[0], tab_title=len(argv) > 1, store=None)
+    try:
+        return parser_for("hook").parse_args(argv)
+    except SystemExit as refusal:  # to a host, status 2 means "block this prompt"
+        _exit({} if refusal.code else None)
 
 
 def _exit(reply: Json | None) -> NoReturn:

@@ -1,7 +1,6 @@
 """One hook event: what is new in the session goes to the daemon, and its title comes back."""
 
 import os
-from contextlib import suppress
 
 from titled_cli import sessions
 from titled_cli.agents import ledger, transcripts
@@ -29,26 +28,33 @@ class Event:
     def log(self, daemon: Connection) -> Json | None:
         """Gives the session's title."""
         known = sessions.lookup(daemon, self.session_id)
-        opening, said = self._read(with_opening=not (known and known["prompts"]))
+        recorded = self._read(with_opening=not (known and known["prompts"]))
+        said = recorded["messages"] + self._not_yet_written()
         if self.interactive is None and not known:
-            self.interactive = opening.get("interactive")
-        if not (known or said):
-            return None  # hosts also start and end sessions in which nothing is ever said
+            self.interactive = recorded.get("interactive")
         self._shown = self._host_title(daemon if known else None)
+        inherited = None if known else self._inherited_title(daemon)
+        if not (known or said or inherited):
+            return None  # hosts also start and end sessions in which nothing is ever said
         # A host's own generated title does not replace one that was made here as the session ran.
         is_generated = self._shown and self._marks_authors and not self._shown["byUser"]
+        is_news = not (inherited or (is_generated and known and known["title"]))
         result = daemon.call(
             "session/import",
             sessionId=self.session_id,
             app=self.host.app,
-            cwd=None if known else opening.get("cwd") or string(self._payload, "cwd") or None,
-            parentSessionId=opening.get("parentSessionId"),
+            cwd=None if known else recorded.get("cwd") or string(self._payload, "cwd") or None,
+            parentSessionId=recorded.get("parentSessionId"),
             interactive=self.interactive,
-            title=None if is_generated and known and known["title"] else self._shown,
+            title=self._shown if is_news else None,
             messages=[] if self.is_turn else said,
         )
         # Only an append starts the model, but it would also bring back a deleted session.
-        if self.is_turn and (known or sessions.lookup(daemon, self.session_id)):
+        if not (known or sessions.lookup(daemon, self.session_id)):
+            return None
+        if inherited:
+            ledger.record(daemon, self.session_id, self.host.app, inherited, over=None, run=None)
+        if self.is_turn:
             result = daemon.call("session/append", sessionId=self.session_id, messages=said)
         title: Json | None = result["title"]
         return title
@@ -78,17 +84,11 @@ class Event:
     def _marks_authors(self) -> bool:
         return self.host.app in transcripts.MARK_AUTHORS
 
-    def _read(self, with_opening: bool) -> tuple[Json, list[Json]]:
+    def _read(self, with_opening: bool) -> Json:
         """The daemon passes over what it has, so no offset need be kept between events."""
-        opening: Json = {}
-        said: list[Json] = []
-        if os.path.isfile(self._path):
-            with suppress(OSError):
-                reader = self.host.reader()
-                opening = transcripts.opening(reader, self._path) if with_opening else {}
-                ending = transcripts.ending(reader, self._path)
-                said = [*opening.get("messages", ()), *ending.get("messages", ())]
-        return opening, said + self._not_yet_written()
+        if not os.path.isfile(self._path):
+            return {"messages": []}
+        return transcripts.excerpt(self.host.reader(), self._path, with_opening)
 
     def _not_yet_written(self) -> list[Json]:
         role, fields = {
@@ -97,6 +97,13 @@ class Event:
         }.get(self.name, ("", ()))
         texts = [text for field in fields if (text := string(self._payload, field))]
         return [{"role": role, "content": text, "early": True} for text in texts[:1]]
+
+    def _inherited_title(self, daemon: Connection) -> str | None:
+        """After `/clear` or a fork, Claude Code gives the new session the title of the old one."""
+        if self.host is not CLAUDE or not self._shown or self._shown.get("typedAt"):
+            return None
+        title: str = self._shown["title"]
+        return title if ledger.wrote_elsewhere(daemon, CLAUDE.app, title) else None
 
     def _host_title(self, daemon: Connection | None) -> Json | None:
         """The file's and the payload's can differ: each misses some renames for a while."""

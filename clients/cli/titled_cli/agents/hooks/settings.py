@@ -63,7 +63,9 @@ def _check_shape(settings: object, host: Host) -> None:
 
 def _our_hooks(text: str, host: Host) -> list[tuple[jsonc.Path, str]]:
     """Those of any installation of titled, but no longer command that merely includes one."""
-    program = r"""(?:'[^']*/titled'|"[^"]*/titled"|(?:\S*/)?titled|.* -m titled_cli)"""
+    program = (
+        r"""(?:'[^']*/titled'|"[^"]*/titled"|(?:\S*/)?titled|(?:'[^']*'|\S+) -P -m titled_cli)"""
+    )
     ours = re.compile(rf"""{program} hook {host.app}(?: (?:'[^']*'|[^;&|'])*)?""")
     hooks = at(jsonc.load(text), "hooks") or {}
     return [

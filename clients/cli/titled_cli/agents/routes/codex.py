@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
-from pathlib import Path
 
 from titled import __version__
 from titled_cli.agents.routes.base import Route, serving
@@ -13,7 +12,6 @@ from titled_cli.output import Failure
 from titled_cli.readers import codex
 from titled_cli.readers.fields import at, string
 
-ID_LENGTH = 36
 PREVIEW_LENGTH = 60
 
 
@@ -21,7 +19,7 @@ class Codex(Route):
     reader = codex
 
     def locate(self, paths: Sequence[str]) -> dict[str, str]:
-        return {Path(path).name.partition(".")[0][-ID_LENGTH:]: path for path in paths}
+        return {codex.id_in(path): path for path in paths}
 
     def untitled(self, session_id: str, first_prompt: str) -> str:
         """Codex refuses a blank name. This is the one it gives where it cannot generate any."""
