@@ -22,7 +22,7 @@ interface Summary {
 const CATCH_UP_EVERY_MS = 10_000;
 let caughtUpAt = 0;
 
-/** Reads what agents have written since the user's last import. Before the first, it does nothing. */
+/** Reads what agents have written since the last import. Before the first, it does nothing. */
 export function catchUp(): void {
   if (Date.now() - caughtUpAt < CATCH_UP_EVERY_MS) return;
   caughtUpAt = Date.now();

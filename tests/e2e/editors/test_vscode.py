@@ -104,8 +104,14 @@ def test_a_workspace_and_its_sessions_are_not_trusted(daemon, home, agent, open_
 
     assert MARKUP in seen(vscode.row("<img"))
     assert "$(bug) 'a' b" in seen(vscode.row("'a'"))
-    vscode.row("<img").locator(".label-name").hover(position={"x": 5, "y": 5})
-    assert MARKUP in seen(page.locator(".monaco-hover", has_text="Named by you"))
+
+    def tooltip():  # a redraw closes it, so it may take a second try
+        page.mouse.move(0, 0)
+        vscode.row("<img").locator(".label-name").hover(position={"x": 5, "y": 5})
+        page.wait_for_timeout(1000)
+        return page.locator(".monaco-hover", has_text="Named by you").all_inner_texts()
+
+    assert MARKUP in eventually(tooltip)[0].replace("\u200b", "")
 
     vscode.run("titled: Search Sessions")
     vscode.fill("Search Sessions", "workbench")
@@ -122,9 +128,8 @@ def test_a_workspace_and_its_sessions_are_not_trusted(daemon, home, agent, open_
     daemon.call("session/delete", sessionId=hostile_id)
     page.keyboard.press("Enter")
     assert hostile_id in seen(vscode.notification("[id]"))
-    expect(vscode.notification("[id]").locator(".notification-list-item-message a")).to_have_count(
-        0
-    )
+    expect(page.locator(".notification-list-item-message a")).to_have_count(0)
+    expect(vscode.row("<img")).to_have_count(0)
 
     vscode.menu("Resume me", "Resume in Terminal")
     run = agent()

@@ -6,7 +6,8 @@ local UNITS = { { "y", 365 * DAY }, { "mo", 30 * DAY }, { "d", DAY }, { "h", 360
 
 --- One line, without controls or bidi overrides.
 function M.plain(value)
-  return (value:gsub("[%z\1-\31\127]+", " "):gsub("\226\128[\170-\174]", " "):gsub("\226\129[\166-\169]", " "))
+  local line = value:gsub("[%z\1-\31\127]+", " ")
+  return (line:gsub("\226\128[\170-\174]", " "):gsub("\226\129[\166-\169]", " "))
 end
 
 function M.title(session)
