@@ -19,18 +19,37 @@ FEWEST_SOURCES = 3
 # Issues and questions are titled by other habits than chats, so they count for less.
 _OTHER_KINDS = 0.25
 _MOST_WORDS = 7
-_WORD_PENALTY, _CHOICE_PENALTY, _SHARPNESS = 20.0, 6000.0, 25.0
+_WORD_PENALTY, _CHOICE_PENALTY, _SHARPNESS = 20.0, 12000.0, 25.0
 # What picking a title worth keeping counts for, against a whole point of F1.
 _READABILITY = 1.0
 
 
+_SHAPES = ("action", "thing", "claim", "doing", "done", "question", "phrase")
 # Faults too rare in the corpus to be learned from it, in points of token F1.
 _TASTE: Model = {
-    ("in a role",): -0.3,
+    **{("intent", "role", shape): -0.3 for shape in _SHAPES},
+    **{("intent", "prepares", shape): -0.04 for shape in _SHAPES},
+    **{("intent", "tells", shape): -0.03 for shape in _SHAPES},
+    ("intent", "asks", "action"): 0.04,
+    **{("misses", count): -0.015 * count for count in range(1, 5)},
+    ("half a pair",): -0.08,
+    ("subjects", 1): -0.04,
     ("subjects", 0): -0.25,
     ("length", False, 1): -0.1,
     ("lacks a complement",): -0.1,
     ("has a stand-in",): -0.04,
+    ("states", "a fault", False): 0.12,
+    ("states", "a fault", True): 0.08,
+    ("states", "a need", False): 0.08,
+    ("states", "a fact", False): 0.03,
+    ("widens", "en question", False, False): 0.03,
+    ("pattern", "en", "wQN"): -0.04,
+    ("point is cut", True): -0.06,
+    ("opens", "en thing", "p", ""): -0.05,
+    ("opens", "other phrase", "p", ""): -0.08,
+    ("opens", "other phrase", "o", ""): -0.08,
+    ("opens", "other phrase", "d", ""): -0.15,
+    ("cut before", "o"): -0.08,
     ("zone", "prose", "aside"): -0.2,
     ("zone", "item", "aside"): -0.2,
 }

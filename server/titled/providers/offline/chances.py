@@ -37,6 +37,7 @@ def features(
     """For each clause, the features that its words share, and those of each word."""
     position = things = verbs = 0
     from_reply = False
+    asks = any([clause.intent == "asks" and clause.sentence.zone != "reply" for clause in clauses])
     for clause in clauses:
         if clause.sentence.zone == "reply" and not from_reply:
             from_reply, position, things, verbs = True, 0, 0, 0
@@ -67,7 +68,7 @@ def features(
                 rows.append([("small", word.name), ("small", tags[at : at + 3])])
             if tag in "VGpA":
                 governor = word.name
-        yield _shared(clause, context), rows
+        yield [*_shared(clause, context), ("intent", clause.intent, asks, position < 12)], rows
 
 
 def _shared(clause: Clause, context: Context) -> list[Feature]:
@@ -79,7 +80,7 @@ def _shared(clause: Clause, context: Context) -> list[Feature]:
         ("words", STEPS[len(clause.words)], clause.closer),
         ("ending", sentence.ending, sentence.under),
         ("lead", clause.lead),
-        ("opens", clause.opener, clause.tags[0], clause.in_role),
+        ("opens", clause.opener, clause.tags[0], clause.intent),
         ("first", clause.words[0].name),
         ("language", sentence.language == context.language, sentence.language == "zh"),
     ]

@@ -8,9 +8,10 @@ from titled.providers.offline.clauses import Clause
 from titled.providers.offline.extensions import Candidate
 from titled.providers.offline.segment import language_of, words_of
 from titled.providers.offline.weights import WEIGHTS, total
+from titled.providers.offline.words import Word
 from titled.text.masking import MASK
 
-UNTITLED = "Untitled session"
+UNTITLED = "New conversation"
 
 
 def prepare(prompt: str, reply: str) -> tuple[list[Clause], Context]:
@@ -35,22 +36,34 @@ def best_title(prompt: str, reply: str, settings: Settings) -> tuple[str, bool]:
     for candidate in ranked:
         title = wording.write(candidate, settings.max_words)
         if len(title) <= settings.max_chars and title.count(" ") < settings.max_words:
+            # "Tell me a joke" is a better title than "Joke".
+            is_bare = candidate.size == 1 and len(found) == 1 and found[0].opener == "l"
+            if is_bare and prompt.count(" ") < settings.max_words:
+                break
             return title, candidate.subjects > 0
     return _opening(prompt, settings), False
 
 
 def _opening(prompt: str, settings: Settings) -> str:
     """The first words of a prompt in which no whole phrase was found."""
-    lines = pastes.read(prompt)[0]
-    rest = prompt[:2000].replace(MASK, " ").replace("```", " ").splitlines()
-    for text in [line.text for line in lines] + rest:
+    plain = prompt[:2000].replace(MASK, " ").replace("```", " ")
+    for text in [line.text for line in pastes.read(prompt)[0]] + plain.splitlines():
         language = language_of(text)
-        words = [word for word in words_of(text[:300], language) if word.tag not in "|,"]
-        while words and words[0].tag in "flkRst" and any(w.tag in "NKUVZ" for w in words):
-            del words[0]
-        words = words[: settings.max_words]
-        while len(words) > 1 and words[-1].tag in "fdpotcsbmT":
-            del words[-1]
-        if words:
-            return wording.finish([word.text for word in words], words[0], language)
-    return " ".join(prompt[:200].replace(MASK, " ").split()).strip(" .,:;!?`") or UNTITLED
+        words = words_of(clauses.after_small_talk(text[:300]), language)
+        if title := _first_words([word for word in words if word.tag not in "|,"], settings):
+            return wording.finish([word.text for word in title], title[0], language)
+    return " ".join(plain[:200].split()).strip(" .,:;!?`") or UNTITLED
+
+
+def _first_words(words: list[Word], settings: Settings) -> list[Word]:
+    """As many of `words` as fit, without filler at the start or a dangling word at the end."""
+    start = next((at for at, word in enumerate(words) if word.tag not in "fst"), 0)
+    kept: list[Word] = []
+    for word in words[start:]:
+        text = " ".join([part.text for part in [*kept, word]])
+        if kept and (len(text) > settings.max_chars or text.count(" ") >= settings.max_words):
+            break
+        kept.append(word)
+    while len(kept) > 1 and kept[-1].tag in "fdpotcsbhymxXnlT":
+        kept.pop()
+    return kept

@@ -7,20 +7,23 @@ from msgspec import Struct
 from titled.providers.offline import chinese, english, pastes
 from titled.providers.offline.pastes import Line
 from titled.providers.offline.segment import language_of, words_of
-from titled.providers.offline.words import Word, lexicon
+from titled.providers.offline.words import Word, lexicon, word_of
 from titled.text.greetings import is_greeting
 
+ERRORS = ("error", "exception")
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\b[A-Z]\.)\s+|(?<=[。！？؟।])"
 )
 _ASIDE = re.compile(r"(?<!\w)\([^()]{0,200}\)|（[^（）]{0,100}）")
 _ASK_LABEL = re.compile(
-    r"(?i)(?:my |your |the )?(?:task|goal|request|question|objective|任务|需求)s?[:：]?"
+    r"(?i)(?:my |your |the )?(?:task|goal|request|question|objective|requirement|instruction|任务|需求)s?[:：]?"
 )
 _ASIDE_LABEL = re.compile(
     r"(?i)(?:role|persona|profile|rules|constraints|(?:output )?format|角色|规则)[:：]?"
 )
-_MENTIONS = re.compile(r"(?:[@#][\w.]\S* +)+(?=[A-Za-z])(?!(?:is|are|has|and|should|does|file)\b)")
+_MENTIONS = re.compile(
+    r"(?:[@#/][\w.]\S* +)+(?=[A-Za-z@#])(?!(?:is|are|has|and|should|does|file|the|this|my|an?)\b)"
+)
 # Replies exported from a web page have lost the breaks between their paragraphs.
 _RUN_ON = re.compile(r"\*\*|(?<=[a-z][.:])(?=[A-Z][a-z]* )")
 _COMMA = re.compile("[,，、]")
@@ -28,7 +31,8 @@ _COMMA = re.compile("[,，、]")
 _LIST = re.compile(r"(?<=[NV])(?:,d?[JNV]{1,3})+,?c|(?<=N)(?:,N{1,2}){2,}(?=\|?$)")
 # "Phase 2: clean up" stays whole.
 _LABEL = re.compile(r"[JNV]{1,2}N\|")
-_BARRIERS = "|,lsiR"
+_OPENING_ARTICLE = re.compile(r"(?<![Npond])d")
+_RUN = re.compile(r"[^|,lsiR]+")
 _OPENING_SENTENCES, _CLOSING_SENTENCES = 5, 2
 _LONGEST_SENTENCE = 60
 
@@ -59,8 +63,13 @@ class Clause(Struct, gc=False):
     opener: str
     closer: str
     lead: str
-    in_role: bool
+    intent: str
     chances: list[float] = []
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """Orders the clauses of a message."""
+        return self.sentence.index, self.index
 
 
 def of_prompt(text: str) -> tuple[list[Clause], str]:
@@ -109,14 +118,15 @@ def _of_lines(lines: list[Line], language: str, opening: int, closing: int) -> l
             )
             ending = text[-1] if text[-1] in "?:" else ""
             sentence = Sentence(zone, tongue, index, index == len(found) - 1, ending, name)
-            clauses += _of_sentence(_words(_after_small_talk(text), tongue), sentence)
+            clauses += _of_sentence(_words(after_small_talk(text), tongue), sentence)
     return clauses
 
 
 _OTHER_SCRIPTS = ("zh", "ja", "ko", "th", "ru", "fa")
 
 
-def _after_small_talk(text: str) -> str:
+def after_small_talk(text: str) -> str:
+    """`text` without the greetings that commas set off at its start."""
     while (comma := _COMMA.search(text, 0, 60)) and is_greeting(text[: comma.start()]):
         text = text[comma.end() :].lstrip()
     return text
@@ -125,58 +135,79 @@ def _after_small_talk(text: str) -> str:
 def _words(text: str, language: str) -> list[Word]:
     if text.isupper() and text.count(" ") > 2:
         text = text.lower()
+    text = text.replace("...", " | ")
     if "(" in text or "（" in text:
         text = _ASIDE.sub(" ", text)
     if mentions := _MENTIONS.match(text):
         text = mentions[0].replace(" ", " | ") + text[mentions.end() :]
     words = words_of(text, language)
-    return words[:_LONGEST_SENTENCE]
+    if words[1:] and words[0].form == "file" and words[1].tag == "V" and language == "en":
+        words.insert(1, word_of("|", language))
+    # A word typed twice is a slip.
+    return [
+        w
+        for w, last in zip(words, [None, *words[:_LONGEST_SENTENCE]], strict=False)
+        if w is not last or w.tag == "N"
+    ]
 
 
-def _of_sentence(words: list[Word], sentence: Sentence) -> list[Clause]:
-    is_english = sentence.language == "en"
-    is_error = sentence.zone in ("error", "exception")
-    if is_english:
-        tags = "".join(english.retag(words, verbatim=is_error))
+def _tags(words: list[Word], sentence: Sentence) -> str:
+    """The tag of each word in its place."""
+    if sentence.zone in ("link", "code"):
+        return "N" * len(words)
+    if sentence.language == "en":
+        tags = "".join(english.retag(words, verbatim=sentence.zone in ERRORS))
     elif sentence.language == "zh":
         tags = chinese.retag(words)
     else:
-        tags = "".join([word.tag for word in words]).replace("K", "N")
+        tags = _OPENING_ARTICLE.sub("f", "".join([word.tag for word in words]).replace("K", "N"))
     if words[2:] and (label := _LABEL.match(tags)) and words[label.end() - 1].key in (":", "："):
         tags = f"{'N' * (label.end() - 1)}:{tags[label.end() :]}"
-    signs = lexicon(sentence.language).marked["!"]
-    sentence.trouble = (
-        is_error or "nG" in tags or not signs.isdisjoint([word.key for word in words])
-    )
     if "," in tags:
         tags = _LIST.sub(lambda items: items[0].replace(",c", "fc").replace(",", ";"), tags)
-    dropped = "" if is_error else "fkd" if is_english else "f"
+    return tags
+
+
+def _of_sentence(words: list[Word], sentence: Sentence) -> list[Clause]:
+    tags = _tags(words, sentence)
+    marked = lexicon(sentence.language).marked
+    is_error = sentence.zone in ERRORS
+    is_fault = "nG" in tags or not marked["!"].isdisjoint([word.key for word in words])
+    sentence.trouble = is_error or is_fault
+    dropped = "" if is_error else "fkd" if sentence.language == "en" else "f"
     clauses: list[Clause] = []
-    kept: list[int] = []
-    opener, lead, in_role = "^", "", False
-    for at, tag in enumerate(tags + "$"):
-        if tag in dropped:
+    done = 0
+    for run in _RUN.finditer(tags):
+        start, end = run.span()
+        kept = [at for at in range(start, end) if tags[at] not in dropped]
+        if not tags[start:end].strip("fkdtcp"):
             continue
-        if tag not in _BARRIERS and tag != "$":
-            kept.append(at)
-            continue
-        if kept:
-            clauses.append(
-                Clause(
-                    sentence,
-                    len(clauses),
-                    [words[index] for index in kept],
-                    "".join([tags[index] for index in kept]),
-                    [words[i - 1].key if i and tags[i - 1] == "d" else "" for i in kept],
-                    opener,
-                    tag if words[at:] and tags[at:].strip("|f") else "$",
-                    lead,
-                    in_role,
-                )
+        clauses.append(
+            Clause(
+                sentence,
+                len(clauses),
+                words=[words[at] for at in kept],
+                tags="".join([tags[at] for at in kept]),
+                determiners=[words[at - 1].key if tags[at - 1 : at] == "d" else "" for at in kept],
+                opener=tags[start - 1] if start else "^",
+                closer=tags[end] if tags[end:].strip("|f") else "$",
+                lead=words[start - 1].name if start else "",
+                intent=_intent(words[done : kept[0] + 1], tags[done : kept[0] + 1], marked),
             )
-            in_role = in_role and tag not in ",l|"
-            kept = []
-        if tag != "$":
-            opener, lead = tag, words[at].name
-            in_role |= tag == "R"
+        )
+        done = end
     return clauses
+
+
+def _intent(words: list[Word], tags: str, marked: dict[str, frozenset[str]]) -> str:
+    """What a clause is for, going by its first word and those that lead up to it."""
+    if "R" in tags:
+        return "role"
+    if words[-1].key in marked["%"]:
+        return "prepares"
+    leads = [word.key for word, tag in zip(words, tags, strict=True) if tag == "l"]
+    if not marked["?"].issuperset(leads):
+        return "asks"
+    if "i" in tags or leads:
+        return "tells"
+    return "orders" if tags[-1] in "VwQB" else "states"

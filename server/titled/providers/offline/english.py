@@ -5,12 +5,15 @@ Beyond the tags in `words.py`, F is a finite verb and Q the auxiliary that opens
 
 import re
 
+from titled.providers.offline.weights import RAREST
 from titled.providers.offline.words import Word, word_of
 
 _NOUNISH = "NKJUZ"
 _OBJECT = "dDrk"
 _FINITE = "bhymxXS"
 _ROLE = re.compile("pd[^V,il]*")
+# After a subject these are verbs like any other, and not a way to lead up to the ask.
+_PLAIN_VERBS = ("need", "want", "see", "know", "got", "says", "seem", "seems", "getting", "having")
 _STATES = ("exist", "have", "contain", "belong", "support")
 _DOUBLES = re.compile(r"^[^aeiou]*[aeiou][^aeiouwxy]$|(?:mit|gin|cur|fer|set|run|bug|mat|rol)$")
 
@@ -21,10 +24,13 @@ def retag(words: list[Word], verbatim: bool) -> list[str]:
     tags: list[str] = []
     before = "|"
     # Whether the clause has had its verb, and whether a question's auxiliary still awaits one.
-    has_verb = inverted = asks = False
+    has_verb = inverted = asks = causes = False
     for at, word in enumerate(words):
         tag, after = word.tag, raw[at + 1]
-        if tag in "Npto":
+        if tag == "N" and after in "dD" and before in "|tml" and word.key.isalpha():
+            tag = "V" if word.rarity == RAREST else tag  # unknown, but placed like a verb
+        if tag in "Npto" or tag != word.tag:
+            has_verb |= tag == "V"
             tags.append(before := tag)
             continue
         if after in "fa":
@@ -34,16 +40,29 @@ def retag(words: list[Word], verbatim: bool) -> list[str]:
         elif tag == "c" and at and tags[-1] in "df" and before in "dV":
             # The modifier before it was dropped, as in "a simple and clean page".
             tag = "f" if raw[at - 1] == "d" or after == "J" else tag
+        elif tag == "d" and before == "N" and _has_finite(raw[at + 1 :].lstrip("J")):
+            tag = ","  # left out of "when I save a file the editor freezes"
         elif tag in "Jdfk":
             is_noun = tag == "J" and before in "dJ" and after in "|po" and len(word.key) > 8
             tag = "N" if is_noun else tag
-        elif (tag == "," or word.key == "but") and _is_between_modifiers(raw, at):
+        elif (
+            ((tag == "," or word.key == "but") and _is_between_modifiers(raw, at))
+            or (word.key == "so" and after == "J")
+            or (word.key == "only" and before in "tlmi")
+        ):
             tag = "f"
         elif word.key in ("get", "receive", "run into") and before == "i":
             tag = "l"
         elif tag in "UV":
             plural = words[at - 1].key.endswith("s")
-            tag = _base_form(word, before, after, inverted and not has_verb, plural, raw[at + 1 :])
+            tag = _base_form(
+                word,
+                before,
+                after,
+                (inverted and not has_verb) or (causes and word.tag == "V"),
+                plural,
+                raw[at + 1 :],
+            )
         elif tag in "ZS":
             tag = _s_form(tag, before, after, has_verb, raw[at + 1 :])
         elif tag in "GE":
@@ -63,12 +82,17 @@ def retag(words: list[Word], verbatim: bool) -> list[str]:
             tag = "d" if points and word.key != "which" else "T" if before in "N," else "r"
             if word.key in ("which", "who") and before in "|l":
                 tag = "w"
+        elif tag == "l" and before in "Np" and word.key in _PLAIN_VERBS:
+            tag = "G" if word.key.endswith("ing") else "F"
+        elif word.key == "never" and before in "|,s":
+            tag = "R"
         elif tag == "K" or (tag == "l" and before in "dJ" and " " not in word.key):
             tag = "N"
         tags.append(tag)
         if tag in "|,lsiWT":
-            has_verb = inverted = asks = False
+            has_verb = inverted = asks = causes = False
         has_verb |= tag in "VFb"
+        causes |= word.key == "make"
         asks = (asks and tag != "Q") or (tag == "w" and word.key not in ("why", "how", "where"))
         if tag not in "fa":
             before = tag
@@ -97,6 +121,8 @@ def _base_form(word: Word, before: str, after: str, awaited: bool, plural: bool,
     if before in "dJop" or (word.form != "lower" and before in "NVG"):
         return "N"
     if word.tag == "V":
+        if before == "V" and after in "NK":
+            return "N"
         if before != "N" or awaited:
             return "V"
         # After a singular noun, a bare verb opens an order or belongs to a name like "git fetch".

@@ -10,6 +10,8 @@ from titled.providers.offline.words import Word, lexicon, word_of
 
 _EXTENDED = 4
 _SETTINGS = ("in", "with", "using", "for", "on")
+_COMPLEMENTS = ("pN", "tN", "uN")
+_HEADING_CHANCE = 0.3
 _LINK_CHANCE = 0.2
 # The words put before and after a phrase of each shape when the prompt is about trouble.
 _FRAMES = {
@@ -37,12 +39,15 @@ class Candidate(Struct, gc=False):
     size: int
     features: list[Feature]
     overlap: float = 0.0
+    heading: int = 0  # how many of the words stand before a colon
 
     @property
     def subjects(self) -> int:
         """How many of the words could tell this session from another."""
+        if self.phrase.shape in POINTS:
+            return len(self.words)
         is_verb = self.words[0].tag != "N" and self.phrase.shape != "thing"
-        return sum([word.tag in "NUZGE" for word in self.words[is_verb:]])
+        return sum([w.tag in "NUZGE" and w.form != "platform" for w in self.words[is_verb:]])
 
 
 def extend(
@@ -59,7 +64,8 @@ def extend(
     if context.trouble:
         longer += _framed(bases, context)
     if context.language == "en":
-        longer += _with_setting(bases, phrases)
+        longer += _with_setting(bases, phrases) + _with_referent(phrases)
+        longer += _under_heading(bases, phrases)
         return [candidate for candidate in longer if len(candidate.words) <= most_words]
     return longer + _verb_first(bases)
 
@@ -95,6 +101,7 @@ def _with_setting(bases: list[Candidate], phrases: list[Phrase]) -> list[Candida
         if phrase.pattern == "N"
         and phrase.clause.tags[phrase.end : phrase.end + 1] not in ("o", "F", "b", "m", "G", "t")
         and phrase.clause.words[phrase.end - 1].tag != "K"
+        and phrase.clause.intent != "role"
         and (_is_platform(phrase) or _own_link(phrase))
     ][:3]
     found = []
@@ -150,7 +157,7 @@ def _with_verb(bases: list[Candidate], clauses: list[Clause], language: str) -> 
     """Give an ask like "review this" or "rewrite it in Rust" the object that stands elsewhere."""
     verbs = lexicon(language).marked["&"]
     for clause in clauses:
-        if clause.words[0].key not in verbs or clause.in_role or clause.opener == "i":
+        if clause.words[0].key not in verbs or clause.intent in ("role", "tells"):
             continue
         vague = 1
         while vague < len(clause.words) and clause.words[vague].tag in "KrDTe":
@@ -165,6 +172,55 @@ def _with_verb(bases: list[Candidate], clauses: list[Clause], language: str) -> 
                 if base.phrase.shape in ("thing", *POINTS)
                 and base.phrase.clause is not clause
                 and "V" not in base.phrase.pattern
+            ]
+    return []
+
+
+def _under_heading(bases: list[Candidate], phrases: list[Phrase]) -> list[Candidate]:
+    """Put the subject before a phrase that lacks it: "Meal planner: show guest count"."""
+    things = [phrase for phrase in phrases if phrase.pattern == "N" and _can_head(phrase)][:3]
+    found = []
+    for base in bases:
+        if base.phrase.shape not in ("action", "claim") or base.phrase.tags[0] == "F":
+            continue
+        stems = {word.stem for word in base.words}
+        for thing in things:
+            words = thing.clause.words[thing.start : thing.end]
+            if stems.isdisjoint([w.stem for w in words]):
+                found.append(_around(base, words, [], thing.hits, ("heading",)))
+                found[-1].heading = len(words)
+                break
+    return found
+
+
+def _can_head(thing: Phrase) -> bool:
+    clause = thing.clause
+    first, last = clause.words[thing.start], clause.words[thing.end - 1]
+    return (
+        1 < thing.end - thing.start < 4
+        and thing.hits > _HEADING_CHANCE * thing.size
+        and last.tag != "K"
+        and (first.tag == "N" or bool(clause.determiners[thing.start]))
+        and clause.intent != "role"
+        and clause.sentence.zone != "amid"
+    )
+
+
+def _with_referent(phrases: list[Phrase]) -> list[Candidate]:
+    """Say what "it" is in "sort it by name": the likeliest thing in an earlier clause."""
+    action = next(
+        (p for p in phrases if p.tags[:2] == "Vr" and p.pattern[2:] in _COMPLEMENTS), None
+    )
+    if action is None or action.clause.words[action.start + 1].key not in ("it", "them", "this"):
+        return []
+    for thing in phrases:
+        if thing.pattern == "N" and thing.clause.place < action.clause.place:
+            verb, _, *rest = action.clause.words[action.start : action.end]
+            noun = thing.clause.words[thing.start : thing.end]
+            size = action.size + thing.size - 1
+            features: list[Feature] = [("referent",), ("intent", action.clause.intent, "action")]
+            return [
+                Candidate([verb, *noun, *rest], action, action.hits + thing.hits, size, features)
             ]
     return []
 

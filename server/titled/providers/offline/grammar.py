@@ -22,20 +22,20 @@ class Grammar(Struct, frozen=True):
 
 
 _ENGLISH = Grammar(
-    opens=r"[\^tcaw:]V|TF|NV|[\^poWcb:]G|[^NJ;a][NJ]|JN|\^[wQEnm]|[VN]w",
-    closes=r"N[^NJua]|N[a]|[JEGFVuar][$]|[JuaE][pWc]|r[pWc]|G[pWc]|F[Wc]|[ur]t",
+    opens=r"[\^tcaw:]V|TF|(?<=T)mV|NV|[\^poWcb:]G|[^NJ;a][NJ]|JN|\^[wQEnm]|[VN]w",
+    closes=r"N[^NJuar]|N[a]|[JEGFVuar][$]|[JuaE][pWc]|r[pWc]|G[pWc]|F[Wc]|[ur]t",
     broken=(
         r"[TWw][^VFGEbmQ]*/"  # a clause is opened, and its verb never comes
         r"|^w?Q[^VGEJ]*/[^$]"
-        r"|.[VGpct][JN]*N/[Fbmn]"  # what looks like an object is the next verb's subject
+        r"|.[VGct][JN]*N/[Fbmn]|^[VG].*p[JN]*N/[Fbmn]"  # what looks like an object is the next verb's subject
         r"|^[VFG][JN]*N/[Fbmn]"
         r"|^[^wQ].*Q"  # a question without its question word
         r"|[pto]N/o"  # "in the style", without of what
         r"|[^bnTmQ]E/[pc]|^[VG].*NE/|^V.*NG/p"  # "the data generated", without by what
-        r"|[pt]G/[^$]|cV/|[cp]J+/"
+        r"|[pt]G/[^$]|cVr?/|[cp]J+/"
         r"|;[^c]*/[^$]"  # half a list
         r"|[tm][VG]/[^$]|[pc][JE]/"
-        r"|^[JN][^QtmT;]*[JN]c?V"
+        r"|^(?=[JN])[^QtmT;]*[JN]c?V"
     ),
     shapes=(
         r"(?P<question>[wQ])|(?P<claim>[JNG][^TWVw]*[Fbmn]|[nm])|(?P<action>[VF])"
@@ -44,8 +44,8 @@ _ENGLISH = Grammar(
 )
 _CHINESE = Grammar(
     opens=r"[^npV][VA]|[^N]N|.B|[\^cw]p|\^[nE]",
-    closes=r"N[$VAcpBnbw:u]|[VE][$c]",
-    broken=r"[Bpw][^VAEn]*/|^N+e?N*c?V/c|[VA].*/[unb]",
+    closes=r"N[$VAcpBnbw:u]|[VE][$c]|u[$]",
+    broken=r"[Bpw][^VAEne]*/|^[Bp][^VAEn]*/|B[^VAE]*/|^N+e?N*c?V/c|[VA].*/[unb]|^[^A]*u/",
     shapes=r"(?P<action>[VA]|[Bp].*[VA])|(?P<claim>.*[nbEAB])|(?P<thing>.)",
 )
 # Japanese and Korean put the verb last, so a phrase may begin at any word.
@@ -82,5 +82,5 @@ def shape(language: str, before: str, tags: str, after: str) -> tuple[str, str]:
 def _is_severed(before: str, kind: str, pattern: str) -> bool:
     """Whether a noun would be cut from what governs it, and joined to a verb not its own."""
     if kind == "claim":
-        return before in "Vpot" or (before == "Q" and "m" in pattern)
-    return kind == "thing" and before in "po" and pattern.startswith(("NtV", "NcV", "NcG"))
+        return before in "Vpot" or (before == "Q" and not pattern.startswith("Nn"))
+    return kind == "thing" and before in "po" and pattern.startswith(("NtV", "Nc"))

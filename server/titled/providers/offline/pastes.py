@@ -18,9 +18,11 @@ _MACHINE_LINE = re.compile(
     r"at \S+ ?\(|at \S+:\d|File \"|Traceback \(|[$%❯>] ?[a-z.]|PS [A-Z]:|\S+@\S+.*[$%#] |//|/\*"
     r"|\[?\d+[-:/]\d\d[-:/]\d|\[\w+\]|npm (?:ERR|WARN|err)|(?:FAIL|PASS|ERROR|WARN|INFO|DEBUG)\b"
     r"|diff --git|index \w+\.\.|@@|\+\+\+|---|[+|│├└]|#include|#define|#!|@\w+(?:\(|$)|\S+:\d+:"
-    r"|[\w.@/\\-]+[./]\w*:?$|[▲✓✔○⠋]|E {3}"
+    r"|[\w.@/\\-]+[./]\w*:?$|[▲✓✔○⠋]|E {3}|Exception in thread|Caused by:|goroutine \d|exit status|[\w.]+\(\)$"
+    r"|(?:GET|POST|PUT|DELETE) /\S* \d"
     r"|import [\w.]+(?: as \w+)?$|import .* from ['\"]|from \S+ import |package [\w.]+$"
     r"|(?:async )?(?:def|class|func|fn|function) \w+ ?[(:<{]|(?:const|let|var) \w+ ?[=:]"
+    r"|(?:if|elif|for|while|with|except|try|else)\b(?:.*[_(=].*)?:$|return \S+$"
     r"|(?:SELECT|FROM|WHERE|INSERT|CREATE TABLE|RUN|COPY) |[\w.\[\]-]+ ?[+:]?= |\"[\w-]+\":"
 )
 _SIGNS = re.compile(r"[{}\[\]<>=;|$]|\w\(|\":")
@@ -28,14 +30,17 @@ _PROSE = re.compile(r" (?:the|to|a|is|in|of|and|for|this|it|my|I|you|with|on|not
 _PROSE_HEAD = re.compile(r"(?:[^\W\d_][\w',]* ){2,}[\w']+ ?[:?.](?= |$)|[^\0-\u2e7f]{4,}")
 _PROSE_TAIL = re.compile(r"[};] ([^\0-\u02ff]{2}[^{};]*)$")
 _ERROR = re.compile(
-    r"(?:(?<![a-z] )(?:[Ee]rror|ERROR|[Ff]atal|FATAL|panic|ERR!)(?: ?\[?[A-Z]+\d+\]?)?[:\]]"
-    r"|\b([A-Z]\w+(?:Error|Exception))(?::|$))[\s×]{0,8}(?!at )(.{0,160})",
+    r"(?:(?<![a-z] )(?:[Ee]rror|[Ff]atal|panic)(?: ?\[?[A-Z]+\d+\]?)?[:\]]|(?:ERROR|FATAL|ERR!)[:\] ]"
+    r"|panicked at \S+|\b([A-Z]\w{1,60}(?:Error|Exception))\]?(?::|$))"
+    r"[\s×]{0,8}(?:runtime error: )?(?!at )(.{0,160})",
     re.M,
 )
+_MASKED = re.compile(rf"(?: (?:to|is|as|with|=)|:)? ?{re.escape(MASK)}")
 _COMPLAINT = re.compile(
     r"[Cc]annot |[Cc]an't |[Cc]ould not |[Ff]ailed to |[Uu]nable to |(?:is|does) not [a-z]|not found"
     r"|No such |[Pp]ermission denied|[Cc]onnection refused|Segmentation fault|timed out|不能|无法"
 )
+_QUOTED_ERROR = re.compile(r"error:?\s{1,4}```\w*\s{1,4}([A-Z][a-z]+ .{5,160})")
 _ERROR_HINTS = ("rror", "ERR", "xception", "atal", "FATAL", "panic")
 _DEFINITION = re.compile(
     r"\b(class|def|function|func|fn|interface|struct|CREATE TABLE|const(?= \w+ = (?:async )?\())"
@@ -75,7 +80,7 @@ def read(text: str) -> tuple[list[Line], list[Line]]:
         prose = _LINK.sub(r"\1", prose)
     if "://" in prose:
         prose = _URL.sub(name_link, prose)
-    rows = prose.replace(MASK, " | ").splitlines()
+    rows = (_MASKED.sub(" ", prose) if MASK in prose else prose).splitlines()
     # A question may follow the last line of a paste without a break.
     if rows and not rows[-1].isascii() and (tail := _PROSE_TAIL.search(rows[-1][-300:])):
         rows[-1:] = [rows[-1].removesuffix(tail[1]), tail[1]]
@@ -157,7 +162,7 @@ def _is_wrapped(before: str, line: Line) -> bool:
 def _errors(text: str, paste: str) -> list[Line]:
     """The error that best explains a paste: a named one if there is any, and Python's last."""
     found = list(_ERROR.finditer(text)) if _hints_at_error(text) else []
-    named = [error for error in found if error[1]] or [e for e in found if e[2][:1].isalpha()]
+    named = [error for error in found if error[1]] or [e for e in found if e[2].count(" ") > 1]
     if named:
         error = named[-1 if "Traceback (" in text else 0]
         inner = _ERROR.search(error[2])
@@ -168,6 +173,8 @@ def _errors(text: str, paste: str) -> list[Line]:
         message = message[
             max(message.rfind(mark, 0, complaint.start() - start) for mark in ":]") + 1 :
         ]
+    elif quoted := _QUOTED_ERROR.search(text):
+        name, message = "", quoted[1]
     else:
         return []
     message = _URL.sub(" | ", message).replace(MASK, " | ")
@@ -200,6 +207,6 @@ def _name_of_link(address: str) -> str:
         if path
         else []
     )
-    if len(slug) > 2:
+    if len(slug) > 1:
         return " ".join(slug)
     return f"{' '.join(slug)} on `{site}`" if slug else f"`{site}` page"

@@ -11,7 +11,7 @@ from titled.providers.offline.words import lexicon
 POINTS = ("error", "exception", "code", "link")
 _MOST_UNSPACED_WORDS = 12
 _MOST_TOKENS = 22
-_IDLE = 0.15
+_IDLE = 0.1
 # A phrase that opens or closes its clause reads better, so it is shortlisted more easily.
 _HEAD_START = 0.025
 
@@ -72,7 +72,7 @@ def phrases_of(clause: Clause, most_words: int, usual_size: int) -> list[Phrase]
             shape, pattern = grammar.shape(language, tags[start], inner, tags[end + 1])
             if zone in POINTS:
                 shape, pattern = zone, ""
-            if shape and size <= _MOST_TOKENS:
+            if shape and (size <= _MOST_TOKENS or language == "th"):
                 if found and found[-1].start == start:
                     found[-1].widens_right = True
                 gained = hits[end] - hits[start]
@@ -101,7 +101,8 @@ def _edges(clause: Clause, tags: str) -> tuple[list[int], list[int]]:
     zone = clause.sentence.zone
     starts, ends = grammar.edges(clause.sentence.language, tags)
     if zone in POINTS:
-        return [0], sorted({*ends, 1}) if zone == "exception" else ends
+        whole = len(clause.words) if clause.tags[-1] not in "ptocm" else 1
+        return [0], sorted({*ends, whole, 1 if zone == "exception" else whole})
     if "JN" in tags:
         vital = lexicon("en").marked["*"]
         starts = [at for at in starts if tags[at] != "J" or clause.words[at - 1].key not in vital]

@@ -16,6 +16,7 @@ _SCRIPTS = {
     "fa": "[\u0600-\u06ff]",
 }
 _SURELY_ENGLISH = {"the", "to", "and", "with", "this", "that", "how", "what", "my", "of", "is"}
+_FINAL_PARTICLES = "吗嗎吧呢啊"
 _BREAKS = r",;!?()\"“”…，；：！？。、（）「」【】《》¿¡«»،؟—"
 
 
@@ -25,7 +26,8 @@ def _tokens(unspaced: bool) -> re.Pattern[str]:
     run, stop = (f"[{UNSPACED}]+|", _BREAKS + UNSPACED) if unspaced else ("", _BREAKS)
     return re.compile(
         r"[A-Za-z]+(?= )|`[^`]{1,60}`|(?:[\"“「]|(?<!\w)['‘](?=\w))[^\s\"“”」]{1,30}?(?: [^\s\"“”]{1,20}?){0,3}?"
-        r"(?:[\"”」]|['’](?!\w))|</?\w[\w.-]{0,30} ?/?>|(?:[A-Z]\.){2,}|\$?\d{1,3}(?:,\d{3})+\b|"
+        r"(?:[\"”」]|['’](?!\w))|<\w{1,20}>[^<\s]{1,20}</\w{1,20}>"
+        r"|</?\w[\w.-]{0,30} ?/?>|(?:[A-Z]\.){2,}|\$?\d{1,3}(?:,\d{3})+\b|"
         rf"{run}[^\s{stop}<`]*[^\s{stop}<`.:](?:\(\))?|\S"
     )
 
@@ -138,7 +140,11 @@ def _mend(pieces: list[str], known: Lexicon) -> list[str]:
     for piece in pieces:
         last = mended[-1] if mended else ""
         lone = len(piece) == len(last) == 1 and (piece in known.tags) != (last in known.tags)
-        if lone and not {known.tags.get(piece), known.tags.get(last)} & {"e", "i", "B"}:
+        if (
+            lone
+            and piece not in _FINAL_PARTICLES
+            and not {known.tags.get(piece), known.tags.get(last)} & {"e", "i", "B"}
+        ):
             mended[-1] += piece
         else:
             mended.append(piece)

@@ -14,11 +14,18 @@ def write(candidate: Candidate, most_words: int) -> str:
     clause = phrase.clause
     language = clause.sentence.language
     first, *rest = candidate.words
-    # "In" has a capital only because it opened a sentence.
-    texts = [first.text, *[word.key if word.tag == "p" else word.text for word in rest]]
+    # A common word that opened its clause has a capital for that reason alone.
+    opener = clause.words[0] if clause.words[0].form == "capital" else None
+    texts = [first.text]
+    texts += [
+        w.key if w.tag == "p" or (w is opener and (w.rarity < 4 or w.tag in "UV")) else w.text
+        for w in rest
+    ]
     if phrase.shape == "action" and phrase.tags[0] == "F":
         # "Code that converts dates" becomes "Convert dates".
         texts[0] = base_form(texts[0], lexicon("en").tags)
+    if candidate.heading:
+        texts[candidate.heading - 1] += ":"
     if phrase.shape == "exception" and phrase.end > 1:
         texts[candidate.words.index(clause.words[0])] += ":"
     if phrase.shape == "question" and len(texts) == phrase.end - phrase.start:

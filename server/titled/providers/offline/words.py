@@ -18,8 +18,8 @@ from titled.text.wordlists import read_sections
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # Sections that mark a word without being its tag.
-_MARKS = "A!+=-~*@><&"
-_LONGEST_WORD = 40
+_MARKS = "A!+=-~*@><&?%"
+_LONGEST_WORD = 50
 _PARTS = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=..)(?:ie[sd]|y)$|(?<=...)(?:ings?|ed|es|e|(?<![su])s)$")
 _SCOPED = re.compile(r"@\w[\w/-]+")
@@ -107,7 +107,7 @@ def _unwrapped(token: str, quoted: bool) -> str:
 
 
 def _tag(text: str, key: str, form: str, known: Lexicon) -> str:
-    if not text or len(text) > _LONGEST_WORD:
+    if not text or (len(text) > _LONGEST_WORD and form != "han"):
         return "|"
     if form == "quoted":
         return "N" if _PARTS.search(text) else "|"
@@ -115,6 +115,8 @@ def _tag(text: str, key: str, form: str, known: Lexicon) -> str:
         return known.tags[key]
     if text.isalpha():
         return _inflected(key, known.tags) if known.language == "en" and form != "name" else "N"
+    if "/" in key and all(known.tags.get(part, "N") in "UV" for part in key.split("/")):
+        return "U"
     if text in (",", "，"):
         return ","
     is_markup = text[0] == "<" and text[-1] == ">"
@@ -134,7 +136,7 @@ def _plain(token: str) -> str:
     if parts and (is_path or "." in parts[-1]):
         if len(parts) > 2 and all(part.isupper() or part.isdigit() for part in parts):
             return token
-        return re.sub(r"(?::\d+)+$|#L\d.*", "", parts[-1].lstrip("@"))
+        return re.sub(r"(?:[:-]\d+)+$|#L\d.*", "", parts[-1].lstrip("@"))
     return token
 
 
