@@ -1,11 +1,14 @@
 import gc
 import os
 import sys
+import tempfile
 import traceback
+from pathlib import Path
 
 import pytest
 
 from faults.scale import IS_FULL
+from faults.sockets import Line
 from harness import clean_environ
 
 
@@ -18,13 +21,13 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture
 def fork(spawn, home, store):
     """As `spawn`, but a fork of this process: it skips the imports, which are most of a start."""
-    import titled.rpc.daemon
+    import titled.rpc.resident
     import titled.store.sqlite  # noqa: F401
     from titled.main import serve
 
     environ = clean_environ(home)
 
-    def fork(store=store, prepare=lambda: None):
+    def fork(store=store, prepare=lambda: None, socket=None):
         def become_daemon():
             gc.freeze()  # no inherited file object may close a descriptor that is used again
             os.closerange(3, 65536)
@@ -33,11 +36,36 @@ def fork(spawn, home, store):
             os.environ.update(environ)
             try:
                 prepare()
-                os._exit(serve(str(store)))
+                os._exit(serve(str(store), socket and str(socket)))
             finally:
                 traceback.print_exc()
                 os._exit(70)
 
-        return spawn(store=store, preexec_fn=become_daemon)
+        return spawn(store=store, preexec_fn=become_daemon, restore_signals=False)
 
     return fork
+
+
+@pytest.fixture
+def socket_path():
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # tmp_path can be too long
+        yield Path(folder) / "socket"
+
+
+@pytest.fixture
+def resident(fork, socket_path):
+    """The process of a resident daemon."""
+    return fork(socket=socket_path).process
+
+
+@pytest.fixture
+def dial(resident, socket_path):
+    lines = []
+
+    def dial(**settings):
+        lines.append(Line(socket_path, **settings))
+        return lines[-1]
+
+    yield dial
+    for line in lines:
+        line.close()

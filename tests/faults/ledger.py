@@ -18,6 +18,10 @@ class Ledger:
         self._batches = defaultdict(list)  # session -> the texts of each append that was sent
         self._doomed, self._deleted = set(), set()
 
+    @property
+    def sessions(self):
+        return sorted(self._logged.keys() - self._doomed)
+
     def writer(self, daemon, seed):
         """Each step pipelines a few writes and waits for their answers."""
         chance, mine = random.Random(seed), []
@@ -41,7 +45,7 @@ class Ledger:
             return "session/delete", {"sessionId": session}
         if roll < 0.4 and mine:
             return "sessionTitle/rename", {"sessionId": chance.choice(mine), "title": mark}
-        if roll < 0.55 or not mine:
+        if roll < 0.55 or (roll <= 0.8 and not mine):
             mine.append(mark)
         session = f"shared{chance.randrange(3)}" if roll > 0.8 else mine[-1]
         prompt = f"{mark} {chance.choice(TOPICS)}"
@@ -66,7 +70,7 @@ class Ledger:
     def check(self, daemon):
         rows = all_sessions(daemon)
         assert not self._deleted & rows.keys()
-        assert self._logged.keys() - self._doomed <= rows.keys()
+        assert rows.keys() >= set(self.sessions)
         for session, row in rows.items():
             self._check_session(daemon, session, row)
         assert daemon.call("store/rebuild") == {"sessions": len(rows), "repaired": 0}

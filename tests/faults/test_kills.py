@@ -12,7 +12,7 @@ import apsw
 
 from faults.ledger import Ledger
 from faults.scale import count
-from harness import DEADLINE
+from faults.waiting import until
 from titled.store.sqlite import schema
 
 KILLS_PER_STORE = 10
@@ -29,13 +29,6 @@ def inspect(path):
         assert db.pragma("integrity_check") == "ok"
         tables = {name for (name,) in db.execute("SELECT name FROM sqlite_schema")}
         return db.pragma("user_version"), tables
-
-
-def wait_for_file(path):
-    deadline = time.monotonic() + DEADLINE
-    while not path.exists():
-        assert time.monotonic() < deadline
-        time.sleep(0.0002)
 
 
 def test_kills_while_writing(fork, tmp_path):
@@ -66,7 +59,7 @@ def test_kills_while_creating(fork, tmp_path):
     for number in range(count(6, 100)):
         path = tmp_path / f"{number}.db"
         victim = fork(path)
-        wait_for_file(path)
+        until(path.exists, step=0.0002)
         time.sleep(chance.uniform(0, window))
         victim.kill()
         version, tables = inspect(path)
@@ -97,7 +90,7 @@ def test_kills_while_migrating(fork, tmp_path):
     for number in range(count(4, 100)):
         path = shutil.copy(tmp_path / "old.db", tmp_path / f"{number}.db")
         victim = fork(path, upgrade)
-        wait_for_file(path.with_suffix(".db-wal"))
+        until(path.with_suffix(".db-wal").exists, step=0.0002)
         time.sleep(chance.uniform(0, window))
         victim.kill()
         version, tables = inspect(path)

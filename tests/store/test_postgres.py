@@ -4,10 +4,14 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from itertools import islice
 
 import pytest
 
-from harness import DEADLINE, RpcFailure, refused, user
+from cli.running import titled  # noqa: F401
+from faults.ledger import Ledger, all_sessions
+from faults.waiting import until
+from harness import RpcFailure, refused, user
 from harness.postgres import PASSWORD, Relay
 
 COMMIT = b'"old_next_seq"'  # only a commit sends this
@@ -40,10 +44,7 @@ def prompts(daemon, session):
 
 
 def wait_until_blocked(admin):
-    deadline = time.monotonic() + DEADLINE
-    while not admin.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount:
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    until(lambda: admin.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount)
 
 
 def test_daemons_that_start_together_migrate_once(spawn, postgres, store):
@@ -179,3 +180,21 @@ def test_a_damaged_state_is_named_and_rebuilt(daemon, postgres, store):
     assert daemon.call("store/rebuild") == {"sessions": 1, "repaired": 1}
     assert daemon.get("s") == title
     assert daemon.listed(query="login") == ["s"]
+
+
+def test_export_and_import_move_a_store_either_way(titled, daemon, spawn, postgres, home):  # noqa: F811
+    list(islice(Ledger().writer(daemon, 9), 10))
+    daemon.call("session/open", sessionId="odd \0 é", parentSessionId=daemon.listed()[0], cwd="/a")
+    daemon.append("odd \0 é", *(f"step {number}" for number in range(1200)))
+
+    def contents(daemon):
+        return {id: (row, daemon.events(id)) for id, row in all_sessions(daemon).items()}
+
+    for target in (home / "moved.db", postgres.new_database()):
+        titled("export", "-o", "all.jsonl")
+        titled.environ["TITLED_STORE"] = str(target)
+        titled("import", "all.jsonl")
+        (home / "all.jsonl").unlink()
+        moved = spawn(store=target).initialize()
+        assert contents(moved) == contents(daemon)
+        assert set(moved.listed(query="login")) == set(daemon.listed(query="login")) != set()
