@@ -52,11 +52,13 @@ class Caller:
 
     def after_earlier_steps(self, job: Callable[[], Coroutine[Any, Any, T]]) -> asyncio.Task[T]:
         """A request about the whole store sees what this connection sent before it."""
-        earlier = list(self._steps)
+        earlier = set(self._steps)
+        for step in earlier:
+            step.add_done_callback(earlier.discard)  # its result may be large
 
         async def run() -> T:
-            if earlier:
-                await asyncio.wait(earlier)
+            while earlier:
+                await asyncio.wait([next(iter(earlier))])
             return await job()
 
         return asyncio.create_task(run())
