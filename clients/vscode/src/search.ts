@@ -47,10 +47,10 @@ export function chooseSession(
     };
     pick.onDidChangeValue(searchAgain);
     pick.onDidAccept(async () => {
-      // Enter can outrun the search, and then the row under the cursor is of an earlier query.
-      const outran = pick.busy;
+      // Enter can outrun the search or its drawing. Then the selection is stale or empty.
+      const selected = pick.busy ? undefined : pick.selectedItems[0];
       await searching;
-      const chosen = outran ? pick.items[0] : pick.selectedItems[0];
+      const chosen = selected ?? pick.items[0];
       if (chosen) resolve({ session: chosen.session });
     });
     pick.onDidTriggerItemButton(({ item, button }) => {
