@@ -163,6 +163,16 @@ def test_undo_gives_opencode_its_placeholder_back(titled, client, samples):
     assert sync(titled, "--undo") == [(client.title(session), placeholder, "written")]
 
 
+@pytest.mark.parametrize("name", [PROMPT, "Why does the nightly back…"])
+def test_a_codex_name_that_only_repeats_the_prompt_is_no_title(name, titled, client, samples):
+    session = "01a2cf6d-a63b-7a03-8db8-1010da4a4eb5"
+    with closing(sqlite3.connect(samples("codex") / "state_5.sqlite")) as state, state:
+        state.execute("UPDATE threads SET name = ? WHERE id = ?", (name, session))
+    titled("import")
+    assert sync(titled) == [(None, client.title(session), "written")]
+    assert sync(titled, "--undo") == [(client.title(session), PROMPT, "written")]
+
+
 def test_a_failed_write_is_reported_and_can_be_tried_again(
     titled, client, samples, transcript, home
 ):

@@ -18,7 +18,7 @@ from agent_hosts.support import FIXTURES, FOLDERS, records
 from cli.running import running
 from harness import TITLED
 
-RUNS = 20
+RUNS = 60
 MESSAGES = 5000
 CODEX_THREADS = 2000
 SESSIONS = {

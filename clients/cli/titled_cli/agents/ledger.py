@@ -55,7 +55,7 @@ class Ledger(NamedTuple):
         if not self.written or not self.written[-1]["data"].get("run", "").startswith(UNDO):
             return False
         is_own_name = bool(shown and shown["byUser"]) and ours["source"]["kind"] != "user"
-        return is_own_name or self.written[-1]["seq"] > ours["eventSeq"]
+        return is_own_name or bool(self.written[-1]["seq"] > ours["eventSeq"])
 
     def write_of(self, run: str) -> Json | None:
         return next((e["data"] for e in self.written if e["data"].get("run") == run), None)
