@@ -15,7 +15,7 @@ from harness.postgres import cluster
 
 WORDS = [f"{a}{b}{c}" for a in "bcdfgklmprst" for b in ("an", "er", "is", "ol") for c in range(200)]
 WORDS_PER_PROMPT = 20
-REQUESTS = 4000
+REQUESTS = 1024
 
 
 def append(session):

@@ -1,4 +1,5 @@
 import gc
+import logging
 import os
 import sys
 import tempfile
@@ -20,10 +21,16 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture
 def fork(spawn, home, store):
-    """As `spawn`, but a fork of this process: it skips the imports, which are most of a start."""
+    """As `spawn`, but a fork of this process: it has little left to import or load."""
     import titled.rpc.resident
     import titled.store.sqlite  # noqa: F401
     from titled.main import serve
+    from titled.protocol.data import Turn
+    from titled.protocol.settings import Settings
+    from titled.providers import offline
+
+    for prompt in ("load the weights", "加载权重"):
+        offline.compose([Turn(0, prompt)], [], Settings())
 
     environ = clean_environ(home)
 
@@ -32,6 +39,7 @@ def fork(spawn, home, store):
             gc.freeze()  # no inherited file object may close a descriptor that is used again
             os.closerange(3, 65536)
             sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+            logging.root.handlers.clear()
             os.environ.clear()
             os.environ.update(environ)
             try:

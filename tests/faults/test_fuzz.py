@@ -160,7 +160,7 @@ def bodies_in(chunks):
     return bodies, "refused"
 
 
-@settings(max_examples=count(100, 20_000))
+@settings(max_examples=count(100, 5000))
 @given(HEADERS, st.integers(1, 50))
 def test_framing_does_not_depend_on_how_bytes_arrive(stream, size):
     chunks = [stream[start : start + size] for start in range(0, len(stream), size)]

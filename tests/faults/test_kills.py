@@ -39,9 +39,11 @@ def test_kills_while_writing(fork, tmp_path):
         # With another process open there is no recovery, only the dead one's locks to let go.
         bystander = fork(path).initialize() if number % 2 else None
         for _ in range(KILLS_PER_STORE):
-            threading.Timer(chance.uniform(0, count(0.1, 0.25)), daemon.process.kill).start()
+            writes = ledger.writer(daemon, chance.random())
+            next(writes)  # so that each kill has something to lose
+            threading.Timer(chance.uniform(0, 0.05), daemon.process.kill).start()
             with suppress(EOFError, BrokenPipeError):
-                list(ledger.writer(daemon, chance.random()))
+                list(writes)
             daemon.kill()
             inspect(path)
             daemon = fork(path).initialize()
