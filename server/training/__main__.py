@@ -1,4 +1,4 @@
-"""Rebuild the offline titler's weights: `python -m training train.jsonl extra.jsonl`."""
+"""Rebuild the offline titler's weights: `PYTHONPATH=server python -m training FILE...`."""
 
 import argparse
 import json

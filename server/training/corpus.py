@@ -16,7 +16,10 @@ _TOKEN = re.compile(rf"[{_LETTERS}]|[^\W_{_LETTERS}]+")
 
 @dataclass(frozen=True)
 class Chat:
-    """`reply` answers the first prompt. `kind` is chat, issue or question."""
+    """`reply` answers the first prompt, and `kind` is chat, issue or question.
+
+    A `pooled` source is a collection of many people's chats; any other has one owner.
+    """
 
     id: str
     source: str

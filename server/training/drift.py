@@ -57,4 +57,4 @@ def learn(chats: list[Chat]) -> Model:
         if len(chat.prompts) > 2
     ]
     models[-1][("always",)] -= float(np.quantile(peaks, 1 - _CHURN, method="lower"))
-    return fitting.rounded(models[-1], 0.01)
+    return fitting.rounded(models[-1], 0.02)

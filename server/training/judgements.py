@@ -10,7 +10,7 @@ _FILE = Path(__file__).parent / "judgements.txt"
 
 
 def key(chat: Chat, title: str) -> str:
-    """What a verdict is filed under. It is a digest, since the corpus's text is not ours to ship."""
+    """What a verdict is filed under: a digest, since the corpus's text is not ours to ship."""
     return hashlib.sha256(f"{chat.id} {title.lower()}".encode()).hexdigest()[:10]
 
 

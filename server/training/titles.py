@@ -19,9 +19,9 @@ FEWEST_SOURCES = 3
 # Issues and questions are titled by other habits than chats, so they count for less.
 _OTHER_KINDS = 0.25
 _MOST_WORDS = 7
-_WORD_PENALTY, _CHOICE_PENALTY, _SHARPNESS = 20.0, 12000.0, 25.0
+_WORD_PENALTY, _CHOICE_PENALTY, _SHARPNESS = 20.0, 8000.0, 25.0
 # What picking a title worth keeping counts for, against a whole point of F1.
-_READABILITY = 1.0
+_READABILITY = 1.5
 
 
 _SHAPES = ("action", "thing", "claim", "doing", "done", "question", "phrase")
@@ -36,6 +36,8 @@ _TASTE: Model = {
     ("subjects", 1): -0.04,
     ("subjects", 0): -0.25,
     ("length", False, 1): -0.1,
+    ("length", False, 2): -0.04,
+    ("length", False, 3): -0.01,
     ("lacks a complement",): -0.1,
     ("has a stand-in",): -0.04,
     ("states", "a fault", False): 0.12,
@@ -44,6 +46,7 @@ _TASTE: Model = {
     ("states", "a fact", False): 0.03,
     ("widens", "en question", False, False): 0.03,
     ("pattern", "en", "wQN"): -0.04,
+    ("point beside", 0): 0.05,
     ("point is cut", True): -0.06,
     ("opens", "en thing", "p", ""): -0.05,
     ("opens", "other phrase", "p", ""): -0.08,
@@ -97,7 +100,7 @@ def _share_in(word: Word, title: set[str]) -> float:
 
 
 def learn_words(chats: list[Chat]) -> list[Model]:
-    """Models of each word's chance of being in the title: one without each fold, then one of all."""
+    """Models of a word's chance of being in the title: one without each fold, then one of all."""
     rows, targets, shares, folds = [], [], [], []
     for chat, reply, importance in _lessons(chats):
         title = stems(chat.title)
@@ -128,7 +131,7 @@ def learn_words(chats: list[Chat]) -> list[Model]:
     for left_out in range(FOLDS + 1):
         kept = [share * (fold != left_out) for share, fold in zip(shares, folds, strict=True)]
         weights = design.fit(fitting.logistic(targets, kept), _WORD_PENALTY)
-        models.append(fitting.rounded({k: v for k, v in weights.items() if k[0] != "issue"}, 0.01))
+        models.append(fitting.rounded({k: v for k, v in weights.items() if k[0] != "issue"}, 0.03))
     return models
 
 

@@ -16,9 +16,14 @@ def is_greeting(text: str) -> bool:
     if len(text) > _LONGEST:
         return False
     phrases, openings = _small_talk()
-    first = text.partition(" ")[0].lower()
-    if first.isascii() and first.isalpha() and _squeeze(first) not in openings:
-        return False
+    # Most prompts are ruled out by their first word or two.
+    opening = ""
+    for word in text.lower().split(" ", 2)[:2]:
+        if not (word.isascii() and word.isalpha()) or opening in phrases:
+            break
+        opening += _squeeze(word)
+        if opening not in openings:
+            return False
     pieces = _pieces(text)
     # For each place that whole phrases can reach: whether one of them was a greeting.
     reached = {0: False}

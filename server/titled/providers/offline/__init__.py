@@ -1,8 +1,10 @@
 """Titles made without a model or a network.
 
-A prompt is parted from its pastes (`pastes`) and cut into tagged words and clauses (`segment`,
-`clauses`). Each word gets a learned chance of being in a person's title (`chances`). Whole phrases
-(`grammar`, `phrases`, `extensions`) become candidates, and a learned ranker picks one (`choose`).
+1. `pastes` and `points` part what a person wrote from what they pasted.
+2. `sentences`, `segment` and `clauses` cut that into tagged words (`english`, `chinese`).
+3. `chances` gives each word a learned chance of being in a person's title.
+4. `grammar`, `phrases` and `extensions` build `candidates` out of whole phrases.
+5. `choose` picks one with a learned ranker, and `wording` writes it out.
 """
 
 from collections.abc import Sequence

@@ -6,11 +6,12 @@ from titled.providers.offline import extensions
 from titled.providers.offline.chances import STEPS, Context
 from titled.providers.offline.clauses import Clause
 from titled.providers.offline.extensions import Candidate
-from titled.providers.offline.phrases import POINTS, Phrase, drop_idle_modifiers, phrases_of
+from titled.providers.offline.pastes import POINTS
+from titled.providers.offline.phrases import Phrase, drop_idle_modifiers, phrases_of, without_middle
 from titled.providers.offline.weights import Feature
 from titled.providers.offline.words import Word, lexicon
 
-_SHORTLIST = 7
+_SHORTLIST = 5
 # How many tokens a title usually has; a Chinese, Japanese or Korean letter counts as one.
 _USUAL_SIZE = {"zh": 10, "ja": 11, "ko": 8}
 
@@ -23,6 +24,9 @@ def candidates(clauses: list[Clause], context: Context, most_words: int) -> list
         if "N" in clause.tags or clause.sentence.zone in POINTS:
             drop_idle_modifiers(clause)
             phrases += phrases_of(clause, most_words, usual)
+            if len(clause.tags) > most_words and (short := without_middle(clause)):
+                longest = [p for p in phrases_of(short, most_words, usual) if not p.widens_right]
+                phrases += [p for p in longest[:1] if p.pattern not in ("N", "VN")]
     phrases.sort(key=attrgetter("promise"), reverse=True)
     points = [phrase for phrase in phrases[_SHORTLIST:] if _is_always_weighed(phrase)]
     found = [_alone(phrase, clauses) for phrase in phrases[:_SHORTLIST] + points[:3]]
@@ -101,7 +105,8 @@ def _alone(phrase: Phrase, clauses: list[Clause]) -> Candidate:
 
 def _statement(words: list[Word], tags: str, language: str) -> str:
     keys = {word.key for word in words}
-    if "n" in tags or not keys.isdisjoint(lexicon(language).marked["!"]):
+    is_negated = "n" in tags or any(word.tag in "xX" for word in words)
+    if is_negated or not keys.isdisjoint(lexicon(language).marked["!"]):
         return "a fault"
     return "a fact" if keys.isdisjoint(("should", "must", "needs to")) else "a need"
 

@@ -27,7 +27,7 @@ class Context(Struct, gc=False):
 def context_of(prompt: str, reply: str, clauses: list[Clause], language: str) -> Context:
     """The context of a prompt whose clauses are `clauses`."""
     length = STEPS[sum([len(clause.words) for clause in clauses])]
-    trouble = any([clause.sentence.trouble for clause in clauses if clause.sentence.index < 3])
+    trouble = any(clause.sentence.trouble for clause in clauses if clause.sentence.index < 3)
     return Context(prompt[:_READ].lower(), reply[:_READ].lower(), language, length, trouble)
 
 
@@ -37,7 +37,7 @@ def features(
     """For each clause, the features that its words share, and those of each word."""
     position = things = verbs = 0
     from_reply = False
-    asks = any([clause.intent == "asks" and clause.sentence.zone != "reply" for clause in clauses])
+    asks = any(clause.intent == "asks" and clause.sentence.zone != "reply" for clause in clauses)
     for clause in clauses:
         if clause.sentence.zone == "reply" and not from_reply:
             from_reply, position, things, verbs = True, 0, 0, 0

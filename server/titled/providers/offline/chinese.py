@@ -8,10 +8,12 @@ _RULES = [
     # A modal or question word leads up to the ask, unless a subject stands before it.
     (re.compile(r"(?<=[Nu])m|(?<=[Nu]f)m"), "f"),
     (re.compile(r"m|(?<![Nu])w|w(?![fl]*[VApnN])"), "l"),
+    # 帮我 may stand between 把's object and its verb.
+    (re.compile(r"(B[Necuf]+)l"), r"\1f"),
     # A verb is a noun after 的, and so is one that opens an object.
     (re.compile(r"(?<=e)V(?![Nf]*e)|(?<=[BA])V(?=N)"), "N"),
     # 的 and 给 do nothing at the edge of a clause.
-    (re.compile(r"(?<![NVEAubnf])e|e(?!f*[NVnbEA])|(?<=[Ne])p(?=V(?:[^Ne]|$))"), "f"),
+    (re.compile(r"(?<![NVEAubn])e|e(?!f*[NVnbEA])|(?<=[Ne])p(?=V(?:[^Ne]|$))"), "f"),
 ]
 
 

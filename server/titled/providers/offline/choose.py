@@ -1,10 +1,10 @@
 """Pick the best title for one prompt."""
 
 from titled.protocol.settings import Settings
-from titled.providers.offline import chances, clauses, pastes, wording
+from titled.providers.offline import chances, pastes, sentences, wording
 from titled.providers.offline.candidates import candidates
 from titled.providers.offline.chances import Context
-from titled.providers.offline.clauses import Clause
+from titled.providers.offline.clauses import Clause, clauses_of
 from titled.providers.offline.extensions import Candidate
 from titled.providers.offline.segment import language_of, words_of
 from titled.providers.offline.weights import WEIGHTS, total
@@ -16,10 +16,11 @@ UNTITLED = "New conversation"
 
 def prepare(prompt: str, reply: str) -> tuple[list[Clause], Context]:
     """The clauses that a title may come from, and the context that rates their words."""
-    found, language = clauses.of_prompt(prompt)
+    written, language = sentences.of_prompt(prompt)
+    found = clauses_of(written)
     context = chances.context_of(prompt, reply, found, language)
     if reply:
-        found += [c for c in clauses.of_reply(reply) if c.sentence.language == language]
+        found += clauses_of([s for s in sentences.of_reply(reply) if s.language == language])
     return found, context
 
 
@@ -49,7 +50,7 @@ def _opening(prompt: str, settings: Settings) -> str:
     plain = prompt[:2000].replace(MASK, " ").replace("```", " ")
     for text in [line.text for line in pastes.read(prompt)[0]] + plain.splitlines():
         language = language_of(text)
-        words = words_of(clauses.after_small_talk(text[:300]), language)
+        words = words_of(sentences.after_small_talk(text[:300]), language)
         if title := _first_words([word for word in words if word.tag not in "|,"], settings):
             return wording.finish([word.text for word in title], title[0], language)
     return " ".join(plain[:200].split()).strip(" .,:;!?`") or UNTITLED

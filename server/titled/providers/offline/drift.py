@@ -55,7 +55,7 @@ def _gist(opening: str) -> Gist:
     # "Now" and "thanks" lead into a new subject as often as into a follow-up.
     said = [word for word in words[:40] if word.tag not in "|," and word.key not in _LEAD_INS]
     small = {word.name for word in said if word.tag != "N"}
-    manner = [("opens", word.name) for word in said[:1]] + [
+    manner: list[Feature] = [("opens", word.name) for word in said[:1]] + [
         ("says", name) for name in sorted(small)
     ]
     paste = _PASTE.search(opening)
@@ -73,7 +73,7 @@ def _is_bare_error(opening: str) -> bool:
     """Whether a prompt is an error with hardly a word of the person's own."""
     lines, points = pastes.read(opening)
     written = sum([len(line.text) for line in lines if line.zone != "amid"])
-    return written < 50 and any(point.zone in ("error", "exception") for point in points)
+    return written < 50 and any(point.zone in pastes.ERRORS for point in points)
 
 
 def _terms(word: Word) -> list[str]:

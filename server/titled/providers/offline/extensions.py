@@ -4,11 +4,12 @@ from msgspec import Struct
 
 from titled.providers.offline.chances import Context, added_features
 from titled.providers.offline.clauses import Clause
-from titled.providers.offline.phrases import POINTS, Phrase
+from titled.providers.offline.pastes import POINTS
+from titled.providers.offline.phrases import Phrase
 from titled.providers.offline.weights import WEIGHTS, Feature, chance, total
 from titled.providers.offline.words import Word, lexicon, word_of
 
-_EXTENDED = 4
+_EXTENDED = 3
 _SETTINGS = ("in", "with", "using", "for", "on")
 _COMPLEMENTS = ("pN", "tN", "uN")
 _HEADING_CHANCE = 0.3
@@ -46,7 +47,9 @@ class Candidate(Struct, gc=False):
         """How many of the words could tell this session from another."""
         if self.phrase.shape in POINTS:
             return len(self.words)
-        is_verb = self.words[0].tag != "N" and self.phrase.shape != "thing"
+        own_first = self.phrase.clause.words[self.phrase.start]
+        is_noun = self.heading or (self.phrase.shape == "thing" and self.words[0] is own_first)
+        is_verb = self.words[0].tag != "N" and not is_noun
         return sum([w.tag in "NUZGE" and w.form != "platform" for w in self.words[is_verb:]])
 
 
@@ -181,12 +184,17 @@ def _under_heading(bases: list[Candidate], phrases: list[Phrase]) -> list[Candid
     things = [phrase for phrase in phrases if phrase.pattern == "N" and _can_head(phrase)][:3]
     found = []
     for base in bases:
-        if base.phrase.shape not in ("action", "claim") or base.phrase.tags[0] == "F":
+        phrase = base.phrase
+        is_ask = phrase.tags[0] == "V" and phrase.clause.intent in ("asks", "orders")
+        if not is_ask and phrase.shape != "claim":
             continue
         stems = {word.stem for word in base.words}
         for thing in things:
             words = thing.clause.words[thing.start : thing.end]
-            if stems.isdisjoint([w.stem for w in words]):
+            is_earlier = (thing.clause.place, thing.end) < (phrase.clause.place, phrase.start)
+            link = _own_link(thing)
+            is_place = link is not None and link.key in ("in", "on") and not phrase.widens_right
+            if (is_earlier or is_place) and stems.isdisjoint([w.stem for w in words]):
                 found.append(_around(base, words, [], thing.hits, ("heading",)))
                 found[-1].heading = len(words)
                 break
@@ -203,6 +211,7 @@ def _can_head(thing: Phrase) -> bool:
         and (first.tag == "N" or bool(clause.determiners[thing.start]))
         and clause.intent != "role"
         and clause.sentence.zone != "amid"
+        and clause.sentence.under != "aside"
     )
 
 

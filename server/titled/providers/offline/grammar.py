@@ -25,17 +25,16 @@ _ENGLISH = Grammar(
     opens=r"[\^tcaw:]V|TF|(?<=T)mV|NV|[\^poWcb:]G|[^NJ;a][NJ]|JN|\^[wQEnm]|[VN]w",
     closes=r"N[^NJuar]|N[a]|[JEGFVuar][$]|[JuaE][pWc]|r[pWc]|G[pWc]|F[Wc]|[ur]t",
     broken=(
-        r"[TWw][^VFGEbmQ]*/"  # a clause is opened, and its verb never comes
-        r"|^w?Q[^VGEJ]*/[^$]"
-        r"|.[VGct][JN]*N/[Fbmn]|^[VG].*p[JN]*N/[Fbmn]"  # what looks like an object is the next verb's subject
-        r"|^[VFG][JN]*N/[Fbmn]"
+        r"[TWw][^VFGEbmQ]*/|^w?Q[^VGEJ]*/[^$]"  # a clause is opened, and its verb never comes
         r"|^[^wQ].*Q"  # a question without its question word
+        # What looks like an object is the subject of the next verb.
+        r"|(?:.[VGct]|^[VG].*p|^[VFG])[JN]*N/[Fbmn]"
+        r"|^(?=[JN])[^QtmT;]*[JN]c?V"  # an object, and then the next order
         r"|[pto]N/o"  # "in the style", without of what
         r"|[^bnTmQ]E/[pc]|^[VG].*NE/|^V.*NG/p"  # "the data generated", without by what
-        r"|[pt]G/[^$]|cVr?/|[cp]J+/"
+        r"|[tm][VG]/[^$]|pG/[^$]|cVr?/"  # a last verb without its object
+        r"|[pc](?:J+|E)/"  # an adjective without its noun
         r"|;[^c]*/[^$]"  # half a list
-        r"|[tm][VG]/[^$]|[pc][JE]/"
-        r"|^(?=[JN])[^QtmT;]*[JN]c?V"
     ),
     shapes=(
         r"(?P<question>[wQ])|(?P<claim>[JNG][^TWVw]*[Fbmn]|[nm])|(?P<action>[VF])"
@@ -70,7 +69,7 @@ def edges(language: str, tags: str) -> tuple[list[int], list[int]]:
     return [m.start() for m in opens.finditer(tags)], [m.start() for m in closes.finditer(tags)]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=3000)
 def shape(language: str, before: str, tags: str, after: str) -> tuple[str, str]:
     """What kind of phrase `tags` make between two others, if any, and its outline."""
     _, _, broken, shapes = _patterns(language)

@@ -1,16 +1,20 @@
 """Find the whole phrases of a clause."""
 
+import re
 from bisect import bisect
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from titled.providers.offline import grammar
 from titled.providers.offline.clauses import Clause
+from titled.providers.offline.pastes import POINTS
 from titled.providers.offline.words import lexicon
 
-POINTS = ("error", "exception", "code", "link")
 _MOST_UNSPACED_WORDS = 12
 _MOST_TOKENS = 22
+# What a long clause can lose from its middle: "the icon [on the home page] is not centred", and
+# "add a button [and its logic] to export orders".
+_MIDDLE = re.compile(r"[JN]*N((?:[po][JN]*N)+)[Fbmn]|t?V[JN]*N(c[JN]*N)[tp]")
 _IDLE = 0.1
 # A phrase that opens or closes its clause reads better, so it is shortlisted more easily.
 _HEAD_START = 0.025
@@ -52,6 +56,21 @@ def drop_idle_modifiers(clause: Clause) -> None:
                 continue
             clause.tags = tags[:at] + tags[at + 1 :]
             del clause.words[at], clause.chances[at], clause.determiners[at + 1]
+
+
+def without_middle(clause: Clause) -> Clause | None:
+    """A copy of an English clause less what stands between its two main parts, if anything does."""
+    found = _MIDDLE.match(clause.tags) if clause.sentence.language == "en" else None
+    if found is None:
+        return None
+    start, end = found.span(found.lastindex or 0)
+    return structs.replace(
+        clause,
+        words=clause.words[:start] + clause.words[end:],
+        tags=clause.tags[:start] + clause.tags[end:],
+        determiners=clause.determiners[:start] + clause.determiners[end:],
+        chances=clause.chances[:start] + clause.chances[end:],
+    )
 
 
 def phrases_of(clause: Clause, most_words: int, usual_size: int) -> list[Phrase]:

@@ -80,11 +80,13 @@ def is_unspaced(text: str) -> bool:
 
 def stem_of(key: str) -> str:
     """What the forms of an English word begin with: "updat" for update, updates and updating."""
-    stem = _ENDING.sub("", key.removesuffix("'s"))
+    stem = key.removesuffix("'s")
+    if ending := _ENDING.search(stem, max(len(stem) - 4, 2)):
+        stem = stem[: ending.start()]
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem[-1].isalpha() else stem
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=3000)
 def word_of(token: str, language: str) -> Word:
     """The word that `token` is. A quoted token is a name, whatever it spells."""
     quoted = len(token) > 2 and token[0] in "`\"“'‘「" and token[-1] in "`\"”'’」"
@@ -119,7 +121,7 @@ def _tag(text: str, key: str, form: str, known: Lexicon) -> str:
         return "U"
     if text in (",", "，"):
         return ","
-    is_markup = text[0] == "<" and text[-1] == ">"
+    is_markup = "<" in text[:-2] and text[-1] == ">"
     return "|" if not is_markup and _CODE.search(key) else "N"
 
 

@@ -1,0 +1,85 @@
+"""Name the point of a paste: its error, what its code defines, or where its link leads."""
+
+import re
+
+_ERROR = re.compile(
+    r"(?:(?<![a-z] )(?:[Ee]rror|[Ff]atal|panic)(?: ?\[?[A-Z]+\d+\]?)?[:\]]"
+    r"|(?:ERROR|FATAL|ERR!)[:\] ]|panicked at \S+"
+    r"|\b(?P<name>[A-Z]\w{1,60}(?:Error|Exception))\]?(?::|$))"
+    r"[\s×]{0,8}(?:runtime error: )?(?!at )(?P<message>.{0,160})",
+    re.M,
+)
+_ERROR_HINTS = ("rror", "ERR", "xception", "atal", "FATAL", "panic")
+_COMPLAINT = re.compile(
+    r"[Cc]annot |[Cc]an't |[Cc]ould not |[Ff]ailed to |[Uu]nable to |(?:is|does) not [a-z]"
+    r"|not found|No such |[Pp]ermission denied|[Cc]onnection refused|Segmentation fault"
+    r"|timed out|不能|无法"
+)
+_QUOTED_ERROR = re.compile(r"error:?\s{1,4}```\w*\s{1,4}([A-Z][a-z]+ .{5,160})")
+_DEFINITION = re.compile(
+    r"\b(class|def|function|func|fn|interface|struct|TABLE|const(?= \w+ = (?:async )?\())"
+    r" (?!main\b|__)([A-Za-z_]\w{2,39})(?= ?[(:<{=]| extends| implements)"
+)
+_CHANGED_FILE = re.compile(r"^(?:\+\+\+|diff --git \S+) (?:\S*/)?([\w.-]+)", re.M)
+_TABLE = re.compile(r"\b(?:SELECT|select)\b.{1,300}?\b(?:FROM|from) (\w+)", re.S)
+_TRACKED = re.compile(r"/([\w.-]+)(?:/-)?/(issues|pull|merge_requests|discussions)/(\d+)")
+_TRACKED_KINDS = {"issues": "issue", "pull": "PR", "merge_requests": "MR"}
+
+
+def _hints_at_error(text: str) -> bool:
+    """Much quicker than the pattern."""
+    return any(map(text.__contains__, _ERROR_HINTS))
+
+
+def opens_with_error(line: str) -> bool:
+    """Whether a line is a program's complaint, and not a person's sentence about one."""
+    found = _ERROR.search(line, 0, 120) if _hints_at_error(line) else None
+    return found is not None and line.count(" ", 0, found.start()) < 4
+
+
+def error_of(text: str, paste: str) -> tuple[str, str]:
+    """The name and message of the error that best explains `text`. Either may be empty."""
+    found = list(_ERROR.finditer(text)) if _hints_at_error(text) else []
+    named = [error for error in found if error["name"]]
+    if telling := named or [error for error in found if error["message"].count(" ") > 1]:
+        # Python prints the error that ended the program last.
+        error = telling[-1 if "Traceback (" in text else 0]
+        inner = _ERROR.search(error["message"])
+        name, message = (inner if inner and inner["name"] else error).groups("")
+        return name, message
+    if complaint := _COMPLAINT.search(paste):
+        start = max(paste.rfind(mark, 0, complaint.start()) for mark in "\n:]") + 1
+        return "", paste[start : start + 300].partition("\n")[0]
+    quoted = _QUOTED_ERROR.search(text) if paste else None
+    return "", quoted[1] if quoted else ""
+
+
+def subject_of_code(paste: str) -> str:
+    """The file that a diff changes, or the first thing that code defines or queries."""
+    if changed := _CHANGED_FILE.search(paste):
+        return f"`{changed[1]}` diff"
+    if defined := _DEFINITION.search(paste):
+        is_type = defined[1] in ("class", "interface", "struct", "TABLE")
+        return f"`{defined[2]}` {defined[1].lower() if is_type else 'function'}"
+    table = _TABLE.search(paste)
+    return f"SQL query on `{table[1]}`" if table else ""
+
+
+def name_of_link(address: str) -> str:
+    """An issue by repository and number, a repository by name, and a page by its slug or site."""
+    if tracked := _TRACKED.search(address):
+        return f"`{tracked[1]}` {_TRACKED_KINDS.get(tracked[2], 'discussion')} #{tracked[3]}"
+    host, *path = re.split("[?#]", address)[0].strip("/").split("/")
+    site = host.rpartition("@")[2].removeprefix("www.")
+    if site in ("github.com", "gitlab.com") and len(path) > 1:
+        if len(path) > 4 and path[2] == "blob":
+            return f"`{path[-1]}` in `{path[1]}`"
+        return f"`{path[1].removesuffix('.git')}` repository"
+    page = path[-1].partition(".")[0] if path else ""
+    # A part in mixed case is an id.
+    slug = [
+        part for part in re.split("[-_]", page) if part.isalpha() and part[1:] == part[1:].lower()
+    ]
+    if len(slug) > 1:
+        return " ".join(slug[:6])
+    return f"{slug[0]} on `{site}`" if slug else f"`{site}` page"

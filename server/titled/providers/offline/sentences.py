@@ -1,0 +1,114 @@
+"""Pick the sentences of a message that may hold its ask, and cut them into words."""
+
+import re
+
+from msgspec import Struct
+
+from titled.providers.offline import pastes
+from titled.providers.offline.pastes import Line
+from titled.providers.offline.segment import language_of, words_of
+from titled.providers.offline.words import Word, word_of
+from titled.text.greetings import is_greeting
+
+_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\b[A-Z]\.)\s+|(?<=[。！？؟।])")
+_BRACKETED = re.compile(r"(?<!\w)\([^()]{0,200}\)|（[^（）]{0,100}）")
+_LABEL = re.compile(
+    r"(?:my |your |the )?(?:(?P<ask>task|goal|request|question|objective|requirement|instruction"
+    r"|任务|需求)|role|persona|profile|rule|constraint|(?:output )?format|角色|规则)s?(?:[:：] *|$)",
+    re.I,
+)
+# Files and commands named before the sentence proper.
+_MENTIONS = re.compile(
+    r"(?:[@#/][\w.]\S* +)+(?=[A-Za-z@#])(?!(?:is|are|has|and|should|does|file|the|this|my|an?)\b)"
+)
+# A reply that was saved from a web page has lost the breaks between its paragraphs.
+_RUN_ON = re.compile(r"\*\*|(?<=[a-z][.:])(?=[A-Z][a-z]* )")
+_COMMA = re.compile("[,，、]")
+_OTHER_SCRIPTS = ("zh", "ja", "ko", "th", "ru", "fa")
+_OPENING, _CLOSING, _UNDER_ASK, _OF_REPLY = 4, 2, 3, 3
+_MOST_WORDS = 60
+
+
+class Sentence(Struct, gc=False):
+    """`under` is the kind of heading above it: ask ("Task"), aside ("Rules"), other, or none."""
+
+    words: list[Word]
+    zone: str
+    language: str
+    index: int = 0
+    last: bool = False
+    ending: str = ""
+    under: str = ""
+    trouble: bool = False
+
+
+def of_prompt(text: str) -> tuple[list[Sentence], str]:
+    """A prompt's likeliest sentences and its pastes' points, and the prompt's language."""
+    lines, points = pastes.read(text)
+    language = _language(lines)
+    found = _split(lines)
+    asked = [at for at, (_, _, under) in enumerate(found) if under == "ask"]
+    everything = range(len(found))
+    picked = {*everything[:_OPENING], *everything[-_CLOSING:], *asked[:_UNDER_ASK], *asked[-1:]}
+    sentences = [_sentence(found, at, language) for at in sorted(picked)]
+    for point in points:
+        tongue = "en" if point.text.isascii() else language_of(point.text)
+        sentences.append(Sentence(_words(_END.split(point.text, 1)[0], tongue), point.zone, tongue))
+    return sentences, language
+
+
+def of_reply(text: str) -> list[Sentence]:
+    """The opening of a reply, where an assistant says what it is about to do."""
+    lines = [Line(line.text, "reply") for line in pastes.read(_RUN_ON.sub("\n", text[:600]))[0]]
+    found, language = _split(lines), _language(lines)
+    return [_sentence(found, at, language) for at in range(len(found))[:_OF_REPLY]]
+
+
+def after_small_talk(text: str) -> str:
+    """`text` without the greetings that commas set off at its start."""
+    while (comma := _COMMA.search(text, 0, 60)) and is_greeting(text[: comma.start()]):
+        text = text[comma.end() :].lstrip()
+    return text
+
+
+def _language(lines: list[Line]) -> str:
+    return language_of(" ".join([line.text[:300] for line in lines[:6] + lines[6:][-2:]]))
+
+
+def _split(lines: list[Line]) -> list[tuple[str, str, str]]:
+    """Each sentence that is more than small talk, with its zone and what it stands under."""
+    found = []
+    under = ""
+    for line in lines:
+        rest = line.text
+        if label := _LABEL.match(rest):
+            under, rest = "ask" if label["ask"] else "aside", rest[label.end() :]
+        is_heading = not label and (line.zone == "heading" or rest[-1] in ":：")
+        texts = [text for text in _END.split(rest) if text and not is_greeting(text)]
+        found += [(text, line.zone, "" if is_heading else under) for text in texts]
+        # "Role: editor" ends with its line.
+        under = "other" if is_heading else "" if label and rest else under
+    return found
+
+
+def _sentence(found: list[tuple[str, str, str]], at: int, language: str) -> Sentence:
+    text, zone, under = found[at]
+    # In a Chinese prompt, say, a sentence wholly in ASCII is most likely English.
+    tongue = "en" if language in _OTHER_SCRIPTS and text.isascii() else language
+    words = _words(after_small_talk(text), tongue)
+    ending = text[-1] if text[-1] in "?:" else ""
+    return Sentence(words, zone, tongue, min(at, 99), at == len(found) - 1, ending, under)
+
+
+def _words(text: str, language: str) -> list[Word]:
+    if text.isupper() and text.count(" ") > 2:
+        text = text.lower()
+    if "(" in text or "（" in text:
+        text = _BRACKETED.sub(" ", text)
+    if mentions := _MENTIONS.match(text):
+        text = mentions[0].replace(" ", " | ") + text[mentions.end() :]
+    words = words_of(text.replace("...", " | "), language)[:_MOST_WORDS]
+    if words[1:] and words[0].form == "file" and words[1].tag == "V":
+        words.insert(1, word_of("|", language))
+    # A listed word that is typed twice is a slip.
+    return [w for at, w in enumerate(words) if w.tag == "N" or not at or w.key != words[at - 1].key]
