@@ -3,7 +3,7 @@ NODE ?= node
 BIN := .venv/bin
 SOURCE := server clients/python clients/cli
 
-.PHONY: demo test test-postgres lint bench schema
+.PHONY: demo test test-postgres test-agents lint bench schema
 
 demo: .venv/.base
 	$(BIN)/python clients/python/examples/demo.py
@@ -13,6 +13,10 @@ test: .venv/.test
 
 test-postgres: .venv/.test
 	$(BIN)/pytest -q -n auto --postgres tests/rules
+
+test-agents: .venv/.test
+	$(BIN)/pip install -q -e '.[agents]'
+	tests/agents/run
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

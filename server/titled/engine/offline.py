@@ -6,6 +6,7 @@ from titled.engine import dialogue
 from titled.protocol.data import Source
 from titled.protocol.settings import Settings
 from titled.store.base import Store
+from titled.store.records import damaged
 from titled.text.titles import fit
 
 WINDOW = 20  # the latest prompts, and replies, that the titler reads
@@ -18,6 +19,8 @@ async def draft(
     from titled.providers.offline import compose  # its weights are not needed to answer a `get`
 
     prompts, replies = await dialogue.read(store, change, start, latest)
+    if not prompts:
+        raise damaged(store.location, LookupError("a prompt is missing"))
     result = compose(prompts, replies, settings)
     title = fit(result.title, settings) or fit(UNTITLED, settings)
     return events.TitleData(title, Source("fallback"), result.message_seqs)
