@@ -80,7 +80,7 @@ def _from_variables(environ: Mapping[str, str]) -> Iterator[SettingInForce]:
 
 def _checked(name: str, value: Any, origin: str, from_text: bool = False) -> SettingInForce:
     if name not in DEFAULTS:
-        alike = [known for known in DEFAULTS if _letters(known).endswith(_letters(name))]
+        alike = [known for known in DEFAULTS if _letters(name) in _letters(known)]
         hint = f"; did you mean `{alike[0]}`?" if alike else ""
         raise InvalidParams(f"unknown setting `{name}` in {origin}{hint}")
     try:

@@ -23,7 +23,7 @@ def test_later_messages_leave_the_title_alone(daemon):
 
 
 def test_a_session_without_a_prompt_has_no_title(daemon):
-    result = daemon.append("s", {"role": "system", "content": "Be brief"}, assistant("Ready."))
+    result = daemon.append("s", {"role": "tool", "content": {"ok": True}}, assistant("Ready."))
 
     assert result == {"seqs": [None, 0], "title": None}
     assert daemon.refresh("s").result() is None

@@ -78,3 +78,12 @@ def test_a_restore_never_overwrites_or_takes_a_broken_log(daemon):
         with refused(-32602, naming="events"):
             daemon.call("session/restore", sessionId="new", events=events)
     assert daemon.listed() == ["other", "s"]
+
+
+def test_a_restore_says_that_it_leaves_a_deleted_session_deleted(daemon):
+    daemon.append("s", PROMPT)
+    log = daemon.events("s")
+    daemon.call("session/delete", sessionId="s")
+
+    assert daemon.call("session/restore", sessionId="s", events=log) == {"added": 0, "title": None}
+    assert "not restored" in daemon.warning()

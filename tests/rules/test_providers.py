@@ -166,10 +166,10 @@ def test_an_answer_is_cleaned_and_shortened(asked, answer, title):
     assert refresh.result()["title"] == title
 
 
-def test_a_providers_error_is_passed_on_without_its_credentials(asked):
+def test_a_providers_error_is_passed_on_without_its_traceback_or_credentials(asked):
     refresh, call = asked
-    call.fail("401 for sk-proj-" + "FAKE0000" * 6)
-    with refused("provider_error", naming="401 for [redacted]"):
+    call.fail("Traceback (most recent call last):\n  File x\n401 for sk-proj-" + "FAKE0000" * 6)
+    with refused("provider_error", naming="the provider failed: 401 for [redacted]"):
         refresh.result()
 
 

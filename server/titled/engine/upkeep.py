@@ -41,6 +41,10 @@ async def restore(engine: Engine, caller: Caller, params: RestoreParams) -> Rest
 
     async def decide(change: Change) -> Restored:
         if change.before.deleted:
+            if start == 0:
+                caller.warn(
+                    f"session {params.session_id!r} was deleted here, so it is not restored"
+                )
             return Restored(0, None)
         if start > change.before.next_seq:
             raise InvalidParams(f"`events` must start at or before seq {change.before.next_seq}")

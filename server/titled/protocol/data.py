@@ -47,7 +47,7 @@ class Message(Record):
     """
 
     role: str
-    content: str | list[Any] | None = None
+    content: str | list[Any] | dict[str, Any] | None = None
     id: Name | None = None
     synthetic: bool | None = None
     time: Annotated[float, Meta(ge=0, le=2**53)] | None = None

@@ -60,6 +60,12 @@ def _stop(timer: asyncio.TimerHandle, _: object) -> None:
     timer.cancel()
 
 
+def _gist(message: str) -> str:
+    """Leaves out a stack trace: Python's ends with its point, and others begin with theirs."""
+    lines = message.strip().splitlines() or [""]
+    return lines[-1] if "Traceback (most recent call last)" in message else lines[0]
+
+
 def _reason(error: object) -> Reason:
     match error:
         case {"data": {"reason": "model_error" | "invalid_result" | "empty_result" as reason}}:
@@ -70,7 +76,7 @@ def _reason(error: object) -> Reason:
 def _read(response: messages.Incoming) -> GenerateResult:
     if (error := response.error) is not None:
         said = error.get("message") if isinstance(error, dict) else error
-        raise RequestFailed(_reason(error), f"the provider failed: {said}")
+        raise RequestFailed(_reason(error), f"the provider failed: {_gist(str(said))}")
     try:
         return messages.decode(_result, response.result)
     except messages.UNREADABLE as problem:

@@ -39,9 +39,9 @@ def visible(message: Message) -> tuple[Speaker, str] | None:
     return speaker, _masked_head_and_tail(text)
 
 
-def _texts(blocks: list[Any]) -> list[str]:
+def _texts(content: list[Any] | dict[str, Any]) -> list[str]:
     texts = []
-    for block in blocks:
+    for block in [content] if isinstance(content, dict) else content:
         text = _text_of(block) if isinstance(block, dict) else block
         if isinstance(text, str):
             if text.strip() == REFERENCED_FILES:
