@@ -206,7 +206,7 @@ export interface SuggestParams {
 An `early` one has no id yet, and is not logged again when it comes with one. */
 export interface Message {
   role: string;
-  content?: string | unknown[] | null;
+  content?: string | unknown[] | Record<string, unknown> | null;
   id?: string | null;
   synthetic?: boolean | null;
   time?: number | null;
