@@ -15,7 +15,7 @@ from titled.protocol.data import Turn
 from titled.protocol.settings import Settings
 from titled.providers.offline import compose
 
-RUNS = 5
+RUNS = 9
 MEGABYTE = {
     "prose": "Please move the export job to a queue, since it blocks the page. " * 16_000,
     "log": "2026-03-02 09:14:03 ERROR connection refused by 10.0.0.7:6379\n" * 17_000,
@@ -62,11 +62,13 @@ def main(corpus):
     with open(corpus, encoding="utf-8") as rows:
         texts = [json.loads(row)["messages"][0]["content"] for row in rows]
     settings = Settings()
-    times = [milliseconds(compose, [Turn(1, text)], [], settings) for text in texts]
-    print(f"median title in process, each prompt seen once, ms: {median(times):.2f}")
+    for name in ("first", "second"):
+        times = [milliseconds(compose, [Turn(1, text)], [], settings) for text in texts]
+        print(f"median title in process, {name} pass over the corpus, ms: {median(times):.2f}")
+    print(f"best of {RUNS} fresh daemons, since other work can only add time:")
     runs = [through_daemon(texts) for _ in range(RUNS)]
     for name in runs[0]:
-        print(f"{name}: {median(run[name] for run in runs):.2f}")
+        print(f"  {name}: {min(run[name] for run in runs):.2f}")
 
 
 if __name__ == "__main__":

@@ -74,7 +74,7 @@ def test_awkward_openings(shared, case):
         # Words of small talk can be the subject.
         ("Morning routine ideas for a night owl", "Morning routine ideas for night owl"),
         ("Help page is missing from the footer", "Help page is missing from footer"),
-        # Roles and rules are not the ask.
+        # Roles, rules and background are not the ask.
         (
             "I want you to act as a travel agent. Plan a 5-day itinerary for Lisbon.",
             "Plan 5-day itinerary for Lisbon",
@@ -84,6 +84,7 @@ def test_awkward_openings(shared, case):
             "Vegan lasagna recipe",
         ),
         ("Role: senior DBA\nRules: be concise\nTask: tune the slow query", "Tune slow query"),
+        ("Check the POS view. Then I need to add a tip field to each order.", "tip field"),
         # Pastes are named by their point.
         (TRACEBACK, "Fix KeyError: price"),
         (
@@ -99,6 +100,7 @@ def test_awkward_openings(shared, case):
         # Other languages.
         ("你好，请问怎么在 Python 里读取 Excel 文件？", "在 Python 里读取 Excel 文件"),
         ("你是一名资深律师。请帮我审查这份劳动合同的竞业条款。", "审查劳动合同的竞业条款"),
+        ("请根据plan.txt实现导出功能", "根据 plan.txt 实现导出功能"),
         ("把数据源配置合并到远程数据中", "把数据源配置合并到远程数据"),
         (
             "すみません、ログイン画面にダークモードを追加したいです",

@@ -30,6 +30,12 @@ def candidates(clauses: list[Clause], context: Context, most_words: int) -> list
     phrases.sort(key=attrgetter("promise"), reverse=True)
     points = [phrase for phrase in phrases[_SHORTLIST:] if _is_always_weighed(phrase)]
     found = [_alone(phrase, clauses) for phrase in phrases[:_SHORTLIST] + points[:3]]
+    asks = [p.clause.place for p in phrases if _is_request(p)]
+    for candidate in found:
+        clause = candidate.phrase.clause
+        is_told = clause.sentence.zone == "prose" and not clause.sentence.trouble
+        if is_told and asks and clause.place < max(asks):
+            candidate.features.append(("before an ask", clause.intent))
     found += extensions.extend(found, phrases, clauses, context, most_words)
     likeliest = _likeliest_nouns(clauses)
     for candidate in found:
@@ -51,6 +57,10 @@ def _likeliest_nouns(clauses: list[Clause]) -> set[str]:
         if tag == "N" and word.tag != "K"
     ]
     return {stem for _, stem in sorted(nouns)[-4:]}
+
+
+def _is_request(phrase: Phrase) -> bool:
+    return phrase.shape == "action" and phrase.clause.intent == "asks" and "r" not in phrase.tags
 
 
 def _is_always_weighed(phrase: Phrase) -> bool:

@@ -51,17 +51,17 @@ def _opening(prompt: str, settings: Settings) -> str:
     for text in [line.text for line in pastes.read(prompt)[0]] + plain.splitlines():
         language = language_of(text)
         words = words_of(sentences.after_small_talk(text[:300]), language)
-        if title := _first_words([word for word in words if word.tag not in "|,"], settings):
+        if title := _first_words([w for w in words if w.tag not in "|,"], language, settings):
             return wording.finish([word.text for word in title], title[0], language)
     return " ".join(plain[:200].split()).strip(" .,:;!?`") or UNTITLED
 
 
-def _first_words(words: list[Word], settings: Settings) -> list[Word]:
+def _first_words(words: list[Word], language: str, settings: Settings) -> list[Word]:
     """As many of `words` as fit, without filler at the start or a dangling word at the end."""
     start = next((at for at, word in enumerate(words) if word.tag not in "fst"), 0)
     kept: list[Word] = []
     for word in words[start:]:
-        text = " ".join([part.text for part in [*kept, word]])
+        text = wording.join([part.text for part in [*kept, word]], language)
         if kept and (len(text) > settings.max_chars or text.count(" ") >= settings.max_words):
             break
         kept.append(word)

@@ -55,9 +55,8 @@ def _gist(opening: str) -> Gist:
     # "Now" and "thanks" lead into a new subject as often as into a follow-up.
     said = [word for word in words[:40] if word.tag not in "|," and word.key not in _LEAD_INS]
     small = {word.name for word in said if word.tag != "N"}
-    manner: list[Feature] = [("opens", word.name) for word in said[:1]] + [
-        ("says", name) for name in sorted(small)
-    ]
+    manner: list[Feature] = [("opens", word.name) for word in said[:1]]
+    manner += [("says", name) for name in sorted(small)]
     paste = _PASTE.search(opening)
     lowered = opening[:100].lower()
     turns_away = any(sign in lowered for sign in known.marked[">"])
@@ -123,7 +122,7 @@ def features(topic: Sequence[str], replies: Sequence[str]) -> list[Feature]:
         # A turn that went unnoticed shows when the next prompt stays away from the old subject too.
         before = " ".join([*older, answers[0][: 2 * _RECALLED].lower() if answers else ""])
         levels["both away"] = 8 - max(_shared(last.terms, before), _shared(new.terms, before))
-    enough = len(rare) > (1 if new.language == "en" else 2)
+    enough = len(rare) > (1 if new.language in ("en", "zh") else 2)
     is_fresh = enough and not any(rare) and levels["in prompts"] < 2
     return [
         _STANDS_ALONE if is_fresh and not (new.leans_back or new.is_paste) else ("leans back",),

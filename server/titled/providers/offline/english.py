@@ -12,6 +12,8 @@ from titled.providers.offline.words import Word, word_of
 _NOUNISH = "NKJUZ"
 _OBJECT = "dDrk"
 _FINITE = "bhymxXS"
+# "A note that will be shown" is "a note shown".
+_RELATIVE = re.compile("Tm?b(?=[EG])")
 _ROLE = re.compile("pd[^V,il]*")
 # After a subject these are verbs like any other, and not a way to lead up to the ask.
 _PLAIN_VERBS = ("need", "want", "see", "know", "got", "says", "seem", "seems", "getting", "having")
@@ -101,7 +103,8 @@ class _Reading:
             return "V"
         if self.before in "Np" and word.key in _PLAIN_VERBS:
             return "G" if word.key.endswith("ing") else "F"
-        return "N" if self.before in "dJ" and " " not in word.key else "l"
+        is_noun = self.before in "dJ" or (word.key == "help" and self.before in "VFG")
+        return "N" if is_noun and " " not in word.key else "l"
 
     def negation(self, word: Word) -> str:
         return "R" if word.key == "never" and self.before in "|,s" else "n"
@@ -156,7 +159,9 @@ class _Reading:
             return "J" if tag == "E" or after in _NOUNISH else "N"
         if after in _NOUNISH and before in ("Vpot" if tag == "E" else "V"):
             return "J"
-        return "N" if tag == "G" and before == "V" and after not in _OBJECT else tag
+        ends_compound = before == "N" and after in "|," and self.tags[-2:] == "pN" and self.has_verb
+        is_noun = ends_compound or (before == "V" and after not in _OBJECT)
+        return "N" if tag == "G" and is_noun else tag
 
     def auxiliary(self, word: Word) -> str:
         """Be, have, do or a modal. One that a headline leaves out becomes filler."""
@@ -170,22 +175,22 @@ class _Reading:
         if before in "il" or (before in "|,sc" and tag != "X"):
             return "R" if tag == "x" and before not in "ic" else "l"
         if tag == "x":
-            return self.negated_verb()
+            return self.negated_verb(word)
         if (tag == "b" and after in "GE" and before in "Nr") or (tag in "hy" and after in "Eb"):
-            return "m" if self.inverted or "w" in self.tags[-6:] else "f"
+            return "m" if self.inverted or before == "t" or "w" in self.tags[-6:] else "f"
         if tag in "hy":
             return "V" if before in "tm" else "F"
         return "b" if tag == "b" else "m"
 
-    def negated_verb(self) -> str:
+    def negated_verb(self, word: Word) -> str:
         """Rewrites "does not close" as "not closing"."""
-        if self.after not in "UVGEJ":
+        if self.after not in "UVGEJ" or self.before == "T":
             return "m"
         at = self.at + 1 + (self.raw[self.at + 1] in "fa")
         verb = self.words[at].key
         if verb in _WITHOUT_GERUND or " " in verb:
             return "m"
-        if self.after in "UV":
+        if self.after in "UV" and word.key.startswith(("do", "did", "wo", "will")):
             stem = verb + verb[-1] if _DOUBLES.search(verb) else re.sub("(?<!e)e$", "", verb)
             self.words[at] = word_of(f"{stem}ing", "en")
         self.words[self.at] = word_of("not", "en")
@@ -212,6 +217,8 @@ _RULES: dict[str, Callable[[_Reading, Word], str]] = {
 def retag(words: list[Word], verbatim: bool) -> str:
     """The tag of each word in its place. Unless `verbatim`, some of `words` are rewritten."""
     tags = _Reading(words, verbatim).run()
+    if "T" in tags:
+        tags = _RELATIVE.sub(lambda found: "f" * len(found[0]), tags)
     # "As a biographer" says who is to answer, not what about.
     role = _ROLE.match(tags) if words and words[0].key == "as" else None
     return "f" * role.end() + tags[role.end() :] if role else tags

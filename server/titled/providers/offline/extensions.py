@@ -174,7 +174,7 @@ def _with_verb(bases: list[Candidate], clauses: list[Clause], language: str) -> 
                 for base in bases
                 if base.phrase.shape in ("thing", *POINTS)
                 and base.phrase.clause is not clause
-                and "V" not in base.phrase.pattern
+                and not base.phrase.pattern.strip("Npoec")
             ]
     return []
 

@@ -32,7 +32,7 @@ _ENGLISH = Grammar(
         r"|^(?=[JN])[^QtmT;]*[JN]c?V"  # an object, and then the next order
         r"|[pto]N/o"  # "in the style", without of what
         r"|[^bnTmQ]E/[pc]|^[VG].*NE/|^V.*NG/p"  # "the data generated", without by what
-        r"|[tm][VG]/[^$]|pG/[^$]|cVr?/"  # a last verb without its object
+        r"|[tm][VG]/[^$]|pG/[^$]|cVr?/|Tm?[FV]/"  # a last verb without its object
         r"|[pc](?:J+|E)/"  # an adjective without its noun
         r"|;[^c]*/[^$]"  # half a list
     ),

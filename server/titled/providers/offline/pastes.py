@@ -23,7 +23,8 @@ _MACHINE_LINE = re.compile(
     r"at \S+ ?\(|at \S+:\d|File \"|Traceback \(|Exception in thread|Caused by:|goroutine \d"
     r"|E {3}|\S+:\d+:|[\w.]+\(\)$"
     # Shells and logs
-    r"|[$%❯>] ?[a-z.]|(?:PS )?[A-Z]:\\\S{0,200}>|[\w.-]+@[^$%#]{1,200}[$%#] |exit status|\[?\d+[-:/]\d\d[-:/]\d"
+    r"|[$%❯>] ?[a-z.]|(?:PS )?[A-Z]:\\\S{0,200}>|[\w.-]+@[^$%#]{1,200}[$%#] "
+    r"|exit status|\[?\d+[-:/](?:\d\d|[A-Z][a-z]{2})[-:/]\d"
     r"|\[\w+\]|npm (?:ERR|WARN|err)|(?:FAIL|PASS|ERROR|WARN|INFO|DEBUG)\b|[▲✓✔○⠋]"
     r"|(?:GET|POST|PUT|DELETE) /\S* \d"
     # Diffs, trees and lone paths
@@ -33,7 +34,8 @@ _MACHINE_LINE = re.compile(
     r"|import [\w.]+(?: as \w+)?$|import .* from ['\"]|from \S+ import "
     r"|(?:async )?(?:def|class|func|fn|function) \w+ ?[(:<{]|(?:const|let|var) \w+ ?[=:]"
     r"|(?:if|elif|for|while|with|except|try|else)\b(?:[^_(=]*[_(=].*)?:$"
-    r"|(?:SELECT|FROM|WHERE|INSERT|CREATE TABLE|RUN|COPY) |[\w.\[\]-]+ ?[+:]?= |\"[\w-]+\":"
+    r"|(?:SELECT|FROM|WHERE|INSERT|CREATE TABLE|RUN|COPY) |[\w.\[\]-]+ ?[+:]?= |\"[\w-]+\":",
+    re.A,
 )
 _SIGNS = re.compile(r"[{}\[\]<>=;|$]|\w\(|\":")
 _PROSE = re.compile(r" (?:the|to|a|is|in|of|and|for|this|it|my|I|you|with|on|not) |[^\0-\xff]{2}")

@@ -9,6 +9,7 @@ _ERROR = re.compile(
     r"[\s×]{0,8}(?:runtime error: )?(?!at )(?P<message>.{0,160})",
     re.M,
 )
+_WORDY = re.compile(r"[\w'\"`]\S* \S+ \S")
 _ERROR_HINTS = ("rror", "ERR", "xception", "atal", "FATAL", "panic")
 _COMPLAINT = re.compile(
     r"[Cc]annot |[Cc]an't |[Cc]ould not |[Ff]ailed to |[Uu]nable to |(?:is|does) not [a-z]"
@@ -41,7 +42,7 @@ def error_of(text: str, paste: str) -> tuple[str, str]:
     """The name and message of the error that best explains `text`. Either may be empty."""
     found = list(_ERROR.finditer(text)) if _hints_at_error(text) else []
     named = [error for error in found if error["name"]]
-    if telling := named or [error for error in found if error["message"].count(" ") > 1]:
+    if telling := named or [error for error in found if _WORDY.match(error["message"])]:
         # Python prints the error that ended the program last.
         error = telling[-1 if "Traceback (" in text else 0]
         inner = _ERROR.search(error["message"])

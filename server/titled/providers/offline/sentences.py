@@ -14,7 +14,8 @@ _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\b[A-Z]\.)\s+|(
 _BRACKETED = re.compile(r"(?<!\w)\([^()]{0,200}\)|（[^（）]{0,100}）")
 _LABEL = re.compile(
     r"(?:my |your |the )?(?:(?P<ask>task|goal|request|question|objective|requirement|instruction"
-    r"|任务|需求)|role|persona|profile|rule|constraint|(?:output )?format|角色|规则)s?(?:[:：] *|$)",
+    r"|任务|需求)|role|persona|profile|rule|constraint|(?:output )?format|角色|规则)"
+    r"s?(?:[:：] *|$)",
     re.I,
 )
 # Files and commands named before the sentence proper.

@@ -42,13 +42,19 @@ def write(candidate: Candidate, most_words: int) -> str:
     return finish(texts, first, language)
 
 
-def finish(texts: list[str], first: Word, language: str) -> str:
-    """Join words as their script does, with a capital unless the first is a name."""
+def join(texts: list[str], language: str) -> str:
+    """Words with spaces between them where their script has any."""
     title = texts[0]
     for text in texts[1:]:
         runs_on = is_unspaced(title[-1]) + is_unspaced(text)
         tight = text in ",:，、：" or title[-1] in "，、：" or runs_on > (language != "ja")
         title += text if tight else f" {text}"
+    return title
+
+
+def finish(texts: list[str], first: Word, language: str) -> str:
+    """Words as a title, with a capital unless the first is a name."""
+    title = join(texts, language)
     if language != "zh" and first.form != "quoted":
         title = _opening(word_of(texts[0], language)) + title.removeprefix(texts[0])
     return title.rstrip(_TRAILING) or title
