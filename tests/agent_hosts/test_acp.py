@@ -225,6 +225,14 @@ def test_forks_and_deletions_are_followed(play, client):
     assert "dark mode" in client.title("fork").lower()
 
 
+def test_an_erased_session_stays_erased_though_the_talk_goes_on(play, client):
+    proxy = play(script(prompt(), prompt("And a light one", chunk("Done"))), count=3)
+    client.call("session/delete", sessionId="s")
+    proxy.ask(proxy.requests[3])
+    proxy.finish()
+    assert client.listed() == []
+
+
 def test_titles_go_on_after_the_daemon_is_killed(play, titled, client):
     proxy = play(script(prompt(), prompt("And a light one")), count=3)
     os.kill(client.call("server/status")["pid"], signal.SIGKILL)

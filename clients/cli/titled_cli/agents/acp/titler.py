@@ -41,25 +41,22 @@ class Titler:
                 )
 
     def log(self, daemon: Connection, session: Conversation, messages: list[Json]) -> None:
-        self._open(daemon, session)
-        appended = daemon.call("session/append", sessionId=session.id, messages=messages)
-        self.announce(session.id, appended["title"])
+        """An import passes over an erased session, which an open or an append would bring back."""
+        daemon.call("session/import", **self._described(session))
+        if sessions.lookup(daemon, session.id):
+            appended = daemon.call("session/append", sessionId=session.id, messages=messages)
+            self.announce(session.id, appended["title"])
 
     def resume(self, daemon: Connection, session: Conversation, history: list[Json]) -> None:
         known = sessions.lookup(daemon, session.id)
         if history and not (known and known["prompts"]):
-            known = daemon.call(
-                "session/import",
-                sessionId=session.id,
-                app=self.app,
-                cwd=session.cwd or None,
-                messages=history,
-            )
+            known = daemon.call("session/import", **self._described(session), messages=history)
         self.announce(session.id, known and known["title"])
 
     def fork(self, daemon: Connection, session: Conversation, parent: str) -> None:
         if sessions.lookup(daemon, parent):
-            self.announce(session.id, self._open(daemon, session, parent))
+            title = daemon.call("session/open", **self._described(session), parentSessionId=parent)
+            self.announce(session.id, title)
 
     def adopt(self, daemon: Connection, session: Conversation, title: str) -> None:
         """The agent's title might be one that a person gave it, so automatic ones give way."""
@@ -71,7 +68,8 @@ class Titler:
     def rename(self, daemon: Connection, session_id: str, title: object) -> str:
         session = self.open.get(session_id)
         if (session or session_id in self.listed) and not sessions.lookup(daemon, session_id):
-            self._open(daemon, session or Conversation(session_id, self.listed[session_id]))
+            session = session or Conversation(session_id, self.listed[session_id])
+            daemon.call("session/open", **self._described(session))
         renamed = daemon.call("sessionTitle/rename", sessionId=session_id, title=title)
         self.announce(session_id, renamed)
         return str(renamed["title"])
@@ -83,14 +81,5 @@ class Titler:
                 titles[number] = listing.title_for(daemon, row)
         return titles
 
-    def _open(
-        self, daemon: Connection, session: Conversation, parent: str | None = None
-    ) -> Json | None:
-        title: Json | None = daemon.call(
-            "session/open",
-            sessionId=session.id,
-            app=self.app,
-            cwd=session.cwd or None,
-            parentSessionId=parent,
-        )
-        return title
+    def _described(self, session: Conversation) -> Json:
+        return {"sessionId": session.id, "app": self.app, "cwd": session.cwd or None}
