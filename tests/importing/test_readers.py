@@ -173,6 +173,12 @@ def test_a_growing_message_list_keeps_its_ids(session):
     assert short["messages"][0]["id"] == long["messages"][0]["id"] != long["messages"][1]["id"]
 
 
+def test_of_a_clarification_card_only_the_answer_is_the_persons(session):
+    extra = {"hide_from_ui": True, "human_input_response": {"value": "The web one"}}
+    card = {"type": "human", "content": "My answer is: The web one", "additional_kwargs": extra}
+    assert said(session(card)) == ["The web one"]
+
+
 def test_each_line_of_a_dataset_is_a_session(tmp_path):
     chat = {"messages": [{"role": "user", "content": "Same"}]}
     first, second = read(append_records(tmp_path / "chats.jsonl", chat, chat))

@@ -99,7 +99,8 @@ def _messages(source: Source, entries: list[Json]) -> Iterator[Json]:
         summary = summary or at(extra, "lc_source") == "summarization"
         if hidden or summary or at(extra, "dynamic_context_reminder"):
             continue
-        content = at(extra, "original_user_content") or _content(fields)
+        answer = string(extra, "human_input_response", "value")  # to a clarification card
+        content = answer or at(extra, "original_user_content") or _content(fields)
         if found := message(_ROLES[role], content, at(fields, "id"), None):
             # Saying the same thing twice is two messages.
             copies[found["id"]] += 1
