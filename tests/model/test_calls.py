@@ -159,7 +159,7 @@ def test_callers_proxy_is_used(serve, client):
     assert proxy.request().path == "http://models.invalid/v1/chat/completions"
 
 
-def test_certificate_is_checked_against_the_callers_authorities(client, tmp_path):
+def test_certificate_is_checked_against_the_callers_authorities(client, tmp_path, monkeypatch):
     openssl, pem = require_host(shutil.which("openssl"), "openssl"), tmp_path / "server.pem"
     recipe = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
     made = subprocess.run([openssl, *recipe.split(), "-keyout", "-"], capture_output=True)
@@ -172,7 +172,8 @@ def test_certificate_is_checked_against_the_callers_authorities(client, tmp_path
         model = endpoint.settings(baseUrl=endpoint.url.replace("http", "https"))
         with refused("model_error", "certificate"):
             ask(client(model=model)).result()
-        assert ask(client({"SSL_CERT_FILE": str(pem)}, model=model)).result()["title"] == TITLE
+        monkeypatch.chdir(tmp_path)  # the daemon works in another folder
+        assert ask(client({"SSL_CERT_FILE": pem.name}, model=model)).result()["title"] == TITLE
 
 
 def test_unusable_proxy_is_named_without_its_password(serve, client):

@@ -105,8 +105,9 @@ def try_lock(descriptor: int) -> bool:
 def caller_environ() -> dict[str, str]:
     """This process's environment, as a daemon in another working directory must see it."""
     environ = dict(os.environ)
-    if config := environ.get("TITLED_CONFIG"):
-        environ["TITLED_CONFIG"] = os.path.abspath(config)
+    for name in ("TITLED_CONFIG", "SSL_CERT_FILE"):
+        if path := environ.get(name):
+            environ[name] = os.path.abspath(path)
     return environ
 
 
