@@ -10,8 +10,8 @@ from titled.protocol.locations import store_location
 from titled_cli import options, output, sessions
 from titled_cli.connection import Connection, Json, connect
 from titled_cli.progress import Progress
+from titled_cli.readers import titled_export
 
-FORMAT = 1
 WINDOW = 8  # an answer can take 16 MiB
 
 
@@ -74,7 +74,7 @@ def _print_logs(daemon: Connection, ids: list[str]) -> int:
 
 
 def _print_line(session_id: str, events: list[Json]) -> None:
-    output.print_json({"titled": FORMAT, "sessionId": session_id, "events": events})
+    output.print_json({"titled": titled_export.VERSION, "sessionId": session_id, "events": events})
 
 
 @contextmanager

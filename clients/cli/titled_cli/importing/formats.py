@@ -49,7 +49,7 @@ def sources(file: io.BufferedReader, path: str, modified: int) -> Iterator[Sourc
 
 
 def _source(file: io.BufferedReader, path: str, modified: int) -> Source:
-    source = Source(path, modified)
+    source = Source(path, modified, in_bulk=True)
     start = file.peek(4)[:4]
     in_lines = json.detect_encoding(start).startswith("utf-8") and not start.startswith(b"[")
     if in_lines and path.lower().endswith(JSON_LINES):

@@ -23,8 +23,12 @@ _TITLE_FIELDS = {"custom-title": "customTitle", "ai-title": "aiTitle"}
 _NOT_SPOKEN = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 
 
+def own_folder(environ: Mapping[str, str]) -> str:
+    return environ.get("CLAUDE_CONFIG_DIR") or home(environ, ".claude")
+
+
 def folders(environ: Mapping[str, str]) -> list[str]:
-    return [os.path.join(environ.get("CLAUDE_CONFIG_DIR") or home(environ, ".claude"), "projects")]
+    return [os.path.join(own_folder(environ), "projects")]
 
 
 def claims(record: Json) -> bool:

@@ -38,9 +38,12 @@ _ROLES = {
 _ID_LENGTH = 36
 
 
+def own_folder(environ: Mapping[str, str]) -> str:
+    return environ.get("CODEX_HOME") or home(environ, ".codex")
+
+
 def folders(environ: Mapping[str, str]) -> list[str]:
-    root = environ.get("CODEX_HOME") or home(environ, ".codex")
-    return [os.path.join(root, name) for name in _SESSION_FOLDERS]
+    return [os.path.join(own_folder(environ), name) for name in _SESSION_FOLDERS]
 
 
 def claims(record: Json) -> bool:
@@ -79,7 +82,7 @@ def sessions(source: Source) -> Iterator[Json]:
         APP,
         name,
         (said for turn in turns for said in turn),
-        title=_titles(source.path, only=name).get(name),
+        title=_titles(source.path, only="" if source.in_bulk else name).get(name),
         cwd=string(meta, "cwd"),
         createdAt=millis(at(meta, "timestamp")),
         interactive=keyword(meta, "source") != "exec",

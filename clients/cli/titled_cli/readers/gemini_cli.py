@@ -26,8 +26,12 @@ _ROLES = {"user": "user", "gemini": "assistant"}
 _KEPT = ("type", "timestamp", "content", "displayContent")
 
 
+def own_folder(environ: Mapping[str, str]) -> str:
+    return os.path.join(environ.get("GEMINI_CLI_HOME") or home(environ), ".gemini")
+
+
 def folders(environ: Mapping[str, str]) -> list[str]:
-    root = os.path.join(environ.get("GEMINI_CLI_HOME") or home(environ), ".gemini", "tmp")
+    root = os.path.join(own_folder(environ), "tmp")
     names = sorted(os.listdir(root)) if os.path.isdir(root) else []
     chats = [os.path.join(root, name, "chats") for name in names]
     return [path for path in chats if not any(map(os.path.islink, (path, os.path.dirname(path))))]

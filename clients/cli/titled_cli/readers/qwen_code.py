@@ -22,8 +22,12 @@ HAS_HEADER = False
 TITLE_MARK = b'"custom_title"'
 
 
+def own_folder(environ: Mapping[str, str]) -> str:
+    return environ.get("QWEN_HOME") or home(environ, ".qwen")
+
+
 def folders(environ: Mapping[str, str]) -> list[str]:
-    roots = [environ.get("QWEN_HOME") or home(environ, ".qwen"), environ.get("QWEN_RUNTIME_DIR")]
+    roots = [own_folder(environ), environ.get("QWEN_RUNTIME_DIR")]
     return [os.path.join(root, "projects") for root in roots if root]
 
 

@@ -23,9 +23,10 @@ class Unreadable(Exception):
 class Source:
     """One file's records, and what was noticed while reading them."""
 
-    def __init__(self, path: str, modified: int) -> None:
+    def __init__(self, path: str, modified: int, in_bulk: bool = False) -> None:
         self.path = path
         self.modified = modified
+        self.in_bulk = in_bulk  # what its siblings share is worth reading once for all
         self.records: Iterator[Json] = iter(())
         self.damaged: list[str] = []
         self.torn = False  # the last line is unfinished, as it is while an agent writes

@@ -10,7 +10,7 @@ from titled_cli.readers.fields import (
 )
 from titled_cli.readers.source import Source, Unreadable
 
-_VERSION = 1
+VERSION = 1
 
 
 def claims(record: Json) -> bool:
@@ -22,7 +22,7 @@ def sessions(source: Source) -> Iterator[Json]:
     for record in source.records:
         if not claims(record):
             source.damaged.append("a record is not part of a titled export")
-        elif record["titled"] != _VERSION:
+        elif record["titled"] != VERSION:
             raise Unreadable(f"export version {record['titled']!r} needs a newer titled")
         else:
             name, events = string(record, "sessionId"), items(record, "events")

@@ -5,15 +5,12 @@ from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
-from titled_cli.readers.fields import home
-
 START, END = "SessionStart", "SessionEnd"
 
 
 class Host(NamedTuple):
     app: str
     program: str
-    home_variable: str
     prompt_event: str = "UserPromptSubmit"
     reply_event: str = "Stop"
     settings_name: str = "settings.json"
@@ -28,23 +25,18 @@ class Host(NamedTuple):
         return import_module(f"titled_cli.readers.{self.app.replace('-', '_')}")
 
     def settings_file(self) -> str:
-        moved = os.getenv(self.home_variable)
-        folder = moved or home(os.environ, f".{self.program}")
-        if moved and self is GEMINI:  # its variable stands for the home, not for the folder
-            folder = os.path.join(moved, ".gemini")
-        return os.path.join(folder, self.settings_name)
+        return os.path.join(self.reader().own_folder(os.environ), self.settings_name)
 
 
-CLAUDE = Host("claude-code", "claude", "CLAUDE_CONFIG_DIR", headless_arguments=("-p", "--print"))
+CLAUDE = Host("claude-code", "claude")
 CODEX = Host(
     "codex",
     "codex",
-    "CODEX_HOME",
     settings_name="hooks.json",
     headless_arguments=("exec", "e", "review"),
     next_step="Codex runs a new hook only once you trust it: start `codex` and approve the hooks.",
 )
-QWEN = Host("qwen-code", "qwen", "QWEN_HOME")
-GEMINI = Host("gemini-cli", "gemini", "GEMINI_CLI_HOME", "BeforeAgent", "AfterAgent")
+QWEN = Host("qwen-code", "qwen")
+GEMINI = Host("gemini-cli", "gemini", "BeforeAgent", "AfterAgent")
 
 HOSTS = {host.app: host for host in (CLAUDE, CODEX, QWEN, GEMINI)}
