@@ -44,5 +44,14 @@ def source(made_by: Json) -> str:
 
 
 def excerpt(text: str, length: int) -> str:
-    line = " ".join(text[: length * 4].split())
-    return safe(line if len(line) <= length else line[: length - 1] + "…")
+    return safe(shortened(" ".join(text[: length * 4].split()), length))
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def empty_list(is_filtered: bool) -> str:
+    if is_filtered:
+        return "No session matches."
+    return "No sessions yet. `titled import` reads those of your agents."

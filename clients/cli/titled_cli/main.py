@@ -13,7 +13,6 @@ from importlib import import_module
 from types import ModuleType
 
 from titled import __version__
-from titled.protocol.errors import RpcError
 from titled_cli import output
 
 INTERRUPTED = 130
@@ -63,7 +62,7 @@ def main() -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python flushes again as it exits
         return PIPE_CLOSED
-    except (output.Failure, RpcError, OSError) as error:
+    except output.EXPECTED as error:
         output.warn(output.explain(error))
         return error.status if isinstance(error, output.Failure) else 1
     except KeyboardInterrupt:

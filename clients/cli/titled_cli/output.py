@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any
 
-from titled.protocol.errors import RequestFailed
+from titled.protocol.errors import RequestFailed, RpcError
 
 # What could drive a terminal or reorder a line.
 _UNSAFE = [
@@ -41,6 +41,10 @@ class Misuse(Failure):
 
     def __init__(self, message: str) -> None:
         super().__init__(message, status=2)
+
+
+# What a command explains in one line; anything else is a fault of ours.
+EXPECTED = (Failure, RpcError, OSError)
 
 
 def safe(text: str, lines: bool = False) -> str:

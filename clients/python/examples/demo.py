@@ -40,9 +40,7 @@ def converse(client: Client) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         env = {name: value for name, value in os.environ.items() if not name.startswith("TITLED_")}
-        env["TITLED_CONFIG"] = (
-            os.devnull
-        )  # so none of your settings applies, and no model is called
+        env["TITLED_CONFIG"] = os.devnull  # none of your settings applies, so no model is called
         with Client(store=os.path.join(folder, "demo.db"), env=env) as client:
             converse(client)
 

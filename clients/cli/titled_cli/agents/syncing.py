@@ -5,17 +5,15 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from titled.protocol.errors import RpcError
 from titled_cli import output, sessions
 from titled_cli.agents import ledger
 from titled_cli.agents.ledger import UNDO, Ledger, same
 from titled_cli.agents.routes.base import Route
 from titled_cli.agents.transcripts import MARK_AUTHORS
 from titled_cli.connection import Connection, Json
-from titled_cli.output import Failure
 from titled_cli.readers.source import Unreadable
 
-TROUBLE = (Failure, RpcError, OSError, Unreadable)
+TROUBLE = (*output.EXPECTED, Unreadable)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 
-from titled.protocol.errors import RpcError
 from titled_cli import output, sessions
 from titled_cli.connection import connect
 from titled_cli.launching import PLAIN_ID
@@ -77,7 +76,7 @@ def _offers(before: list[str], word: str) -> Iterator[tuple[str, str]]:
 
 
 def _ids(store: str | None, start: str) -> Iterator[tuple[str, str]]:
-    with suppress(output.Failure, RpcError, OSError), connect(store, None, WAIT_SECONDS) as daemon:
+    with suppress(*output.EXPECTED), connect(store, None, WAIT_SECONDS) as daemon:
         page = daemon.call("session/list", idPrefix=start or None, limit=IDS_OFFERED)
         for row in page["sessions"]:
             if PLAIN_ID.fullmatch(row["sessionId"]):  # bash would insert any other unquoted

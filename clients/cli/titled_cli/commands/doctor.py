@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from titled.protocol.errors import RequestFailed, RpcError
 from titled.protocol.locations import MEMORY
-from titled_cli import options, output
+from titled_cli import describe, options, output
 from titled_cli.connection import Connection, Json, connect
 
 SAMPLE = "The login button does nothing on mobile Safari since the last release. Find the cause."
@@ -72,14 +72,14 @@ def _shown(value: object) -> str:
     if value is None:
         return "unset"
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 1]}…"
+    return describe.shortened(text, LONGEST_VALUE)
 
 
 def _check_store(store: str | None) -> Finding:
     try:
         with connect(store) as daemon:
             return Finding("store", "ok", daemon.call("server/status")["store"])
-    except (output.Failure, RpcError, OSError) as error:
+    except output.EXPECTED as error:
         return Finding("store", "problem", output.explain(error))
 
 

@@ -44,8 +44,7 @@ def run(args: Namespace) -> None:
         shown = _print_table(daemon, [*rows]) if as_table else _print_lines(rows, args.json)
         sys.stdout.flush()
         if not shown and not args.json:
-            empty = "No sessions yet. `titled import` reads those of your agents."
-            output.note("No session matches." if any(filters.values()) else empty)
+            output.note(describe.empty_list(any(filters.values())))
         elif as_table and next(matches, None):
             output.note("There are more: add words to search for, or --all.")
     catch_up_in_background(args.store)

@@ -8,7 +8,6 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.widgets import Static
 
-from titled.protocol.errors import RpcError
 from titled_cli import launching, output
 from titled_cli.connection import Json
 from titled_cli.picker import views
@@ -150,7 +149,7 @@ class Picker(App[Json], inherit_bindings=False):
     def _reporting(self) -> Iterator[None]:
         try:
             yield
-        except (output.Failure, RpcError, OSError) as error:
+        except output.EXPECTED as error:
             self._problem = output.explain(error)
 
     def _status(self) -> Text:

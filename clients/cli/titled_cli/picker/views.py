@@ -30,8 +30,7 @@ def search(browser: Browser, field: Field, width: int, is_active: bool) -> Text:
 def listing(browser: Browser, top: int, width: int, height: int, new_name: Field | None) -> Text:
     """Only the rows in view, however many are loaded."""
     if not browser.rows:
-        empty = "No sessions yet. `titled import` reads those of your agents."
-        return Text("  " + ("No session matches." if browser.is_filtered else empty), "dim")
+        return Text("  " + describe.empty_list(browser.is_filtered), "dim")
     rows = browser.rows[top : top + height]
     namesakes = _marks(browser.rows)
     marks = [namesakes.get(row["sessionId"], "") for row in rows]

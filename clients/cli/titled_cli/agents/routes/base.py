@@ -4,6 +4,7 @@ import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from datetime import UTC, datetime
 from threading import Timer
 from types import ModuleType
 from typing import IO, Any
@@ -48,6 +49,12 @@ class Route(ABC):
     def opened(self) -> AbstractContextManager[None]:
         """Writes happen inside this."""
         return nullcontext()
+
+
+def javascript_time(seconds: float) -> str:
+    """As `Date.toISOString` writes it."""
+    moment = datetime.fromtimestamp(seconds, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class Server:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 
 from titled import __version__
+from titled_cli import describe
 from titled_cli.agents.routes.base import Route, serving
 from titled_cli.connection import Json
 from titled_cli.output import Failure
@@ -23,8 +24,7 @@ class Codex(Route):
 
     def untitled(self, session_id: str, first_prompt: str) -> str:
         """Codex refuses a blank name. This is the one it gives where it cannot generate any."""
-        prompt = " ".join(first_prompt.split())
-        return prompt if len(prompt) <= PREVIEW_LENGTH else f"{prompt[: PREVIEW_LENGTH - 1]}…"
+        return describe.shortened(" ".join(first_prompt.split()), PREVIEW_LENGTH)
 
     def write(self, session_id: str, title: str, by_user: bool) -> None:
         self._call("thread/name/set", threadId=session_id, name=title)

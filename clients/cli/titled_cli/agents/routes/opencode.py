@@ -8,11 +8,10 @@ import sqlite3
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from http.client import HTTPConnection, HTTPException
 from urllib.parse import quote
 
-from titled_cli.agents.routes.base import ANSWER_SECONDS, Route, serving
+from titled_cli.agents.routes.base import ANSWER_SECONDS, Route, javascript_time, serving
 from titled_cli.connection import Json
 from titled_cli.output import Failure
 from titled_cli.readers import database, opencode
@@ -34,8 +33,7 @@ class Opencode(Route):
         return self._stored(session_id).get("title")
 
     def untitled(self, session_id: str, first_prompt: str) -> str:
-        created = datetime.fromtimestamp(self._stored(session_id)["createdAt"] / 1000, UTC)
-        return f"New session - {created.isoformat(timespec='milliseconds').replace('+00:00', 'Z')}"
+        return f"New session - {javascript_time(self._stored(session_id)['createdAt'] / 1000)}"
 
     def write(self, session_id: str, title: str, by_user: bool) -> None:
         headers = {"Content-Type": "application/json", "Authorization": self._authorization}

@@ -3,13 +3,14 @@
 import json
 import os
 import socket
+import time
 from collections import deque
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
 from titled_cli.agents.routes.appending import AppendingRoute
+from titled_cli.agents.routes.base import javascript_time
 from titled_cli.output import Failure
 from titled_cli.readers import qwen_code
 from titled_cli.readers.fields import at, string
@@ -24,7 +25,7 @@ class QwenCode(AppendingRoute):
     def __init__(self, paths: Sequence[str]) -> None:
         super().__init__(paths)
         # Our records bear a time before their ledger entries, so a later one is a person's.
-        self._started = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        self._started = javascript_time(time.time())
 
     def obstacle(self, session_id: str, title: str) -> str | None:
         if len(title.encode("utf-16-le", "replace")) > 2 * MAX_UTF16_UNITS:
