@@ -37,6 +37,7 @@ def fork(spawn, home, store):
     def fork(store=store, prepare=lambda: None, socket=None):
         def become_daemon():
             gc.freeze()  # no inherited file object may close a descriptor that is used again
+            gc.enable()  # subprocess turns it off around a fork
             os.closerange(3, 65536)
             sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
             logging.root.handlers.clear()

@@ -50,9 +50,10 @@ def test_a_client_that_asks_and_never_reads(healthy, dial, messages):
 def test_a_watcher_that_never_reads_is_dropped(healthy, dial):
     deaf, writer = dial(), dial(maxBytes=65_536)
     deaf.call("sessionTitle/watch")
-    writer.call("session/open", sessionId="s")
     for number in range(2000):
-        writer.call("sessionTitle/rename", sessionId="s", title=f"{number} " + "-" * 65_000)
+        session = f"s{number // 10}"  # indexing all these titles as one session's would weigh more
+        writer.call("session/open", sessionId=session)
+        writer.call("sessionTitle/rename", sessionId=session, title=f"{number} " + "-" * 65_000)
     assert writer.call("server/status")["connections"] == 2
     writer.close()
 

@@ -50,7 +50,7 @@ def page(db: apsw.Connection, params: ListParams) -> Page:
 def projects(db: apsw.Connection, limit: int) -> list[Project]:
     rows = log.select(
         db,
-        "SELECT cwd, count(*), max(active_at) FROM sessions WHERE cwd IS NOT NULL GROUP BY cwd",
+        "SELECT cwd, count(*), max(active_at) FROM sessions WHERE cwd > '' GROUP BY cwd",
     )
     found = [Project(*row) for row in rows]
     total = db.execute("SELECT count(*) FROM sessions WHERE active_at IS NOT NULL").get
