@@ -43,6 +43,7 @@ def test_saying_it_again_is_no_new_subject(text):
     "text",
     [
         *["hello", "Heyyy!!", "Good morning, Claude!", "are you there?", "thanks so much", "test"],
+        *["...", "?", "continue", "go on", "[Image #1]", "继续"],
         *["hi 👋", "👋", "你好啊", "在吗？", "こんにちは", "안녕하세요!", "Привет, как дела?"],
         *["¡Hola, buenos dias!", "Bonjour à tous", "Hallo zusammen", "สวัสดีครับ", "नमस्ते"],
     ],
@@ -55,7 +56,8 @@ def test_small_talk(text):
     "text",
     [
         *["Hello world program in Rust", "test the login", "hi, fix the build", "Morning routine"],
-        *["claude", "history", "", "?", "你好，帮我写个脚本", "测试登录功能", "hola mundo en C"],
+        *["claude", "history", "no sound", "continue the novel"],
+        *["你好，帮我写个脚本", "测试登录功能", "hola mundo en C"],
     ],
 )
 def test_a_topic_is_no_small_talk(text):

@@ -138,6 +138,17 @@ def test_a_session_is_titled_by_what_it_has_become(shared):
     assert suggest(shared, *opening, *later) == "Migrate billing database to PostgreSQL"
 
 
+def test_a_side_request_does_not_take_the_title(shared):
+    title = suggest(
+        shared,
+        "The CSV parser drops quoted commas",
+        assistant("Use the csv module."),
+        "Delegate a survey of the callers to a subagent",
+        assistant("Three places rely on how the parser splits quoted commas."),
+    )
+    assert title == "CSV parser drops quoted commas"
+
+
 def test_a_short_limit_gets_a_whole_phrase(start):
     prompt = "Please write a cover letter for a nursing job in Oslo"
     assert suggest(start(maxWords=4), prompt) == "Write cover letter"

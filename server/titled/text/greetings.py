@@ -1,5 +1,6 @@
 """Tell a bare greeting from a prompt that has a topic."""
 
+import re
 import unicodedata
 from functools import cache
 from itertools import groupby
@@ -8,11 +9,12 @@ from pathlib import Path
 from titled.text.wordlists import read_sections
 
 _LONGEST = 120
+_PLACEHOLDER = re.compile(r"\[(?:Image|Pasted text) #\d+[^\]]*\]")
 _SCRIPTS_WITHOUT_SPACES = "\u0e00"  # Thai, and the East Asian scripts after it
 
 
 def is_greeting(text: str) -> bool:
-    """Whether `text` is a greeting or small talk and nothing more."""
+    """Whether `text` has no topic: it is small talk, a nudge like "continue", or only signs."""
     if len(text) > _LONGEST:
         return False
     phrases, openings = _small_talk()
@@ -24,7 +26,7 @@ def is_greeting(text: str) -> bool:
         opening += _squeeze(word)
         if opening not in openings:
             return False
-    pieces = _pieces(text)
+    pieces = _pieces(_PLACEHOLDER.sub("", text) if "[" in text else text)
     # For each place that whole phrases can reach: whether one of them was a greeting.
     reached = {0: False}
     for start in range(len(pieces)):
@@ -37,7 +39,7 @@ def is_greeting(text: str) -> bool:
                 reached[end] = reached.get(end, False) or reached[start] or phrases[phrase]
             if phrase not in openings:
                 break
-    return reached.get(len(pieces), False) if pieces else "👋" in text
+    return reached.get(len(pieces), False) or not pieces
 
 
 @cache

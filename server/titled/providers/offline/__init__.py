@@ -22,8 +22,7 @@ def compose(prompts: Sequence[Turn], replies: Sequence[Turn], settings: Settings
     results = []
     for at in range(_latest_topic(prompts, replies), len(prompts))[:_TRIED_PROMPTS]:
         prompt = prompts[at]
-        answers = _between(replies, prompt, prompts[at + 1] if at + 1 < len(prompts) else None)
-        title, names_subject = best_title(prompt.text, "\n".join(answers[:3]), settings)
+        title, names_subject = best_title(prompt.text, _answer(prompts, replies, at), settings)
         results.append(GenerateResult(title, [prompt.seq]))
         if names_subject:
             return results[-1]
@@ -40,9 +39,16 @@ def _latest_topic(prompts: Sequence[Turn], replies: Sequence[Turn]) -> int:
     """The index of the prompt that opened the current subject."""
     start = 0
     for end in range(1, len(prompts)):
-        if has_drifted(prompts[start : end + 1], replies, ""):
+        if has_drifted(prompts[start : end + 1], replies, "") and not drift.is_aside(
+            prompts[start].text, prompts[end].text, _answer(prompts, replies, end)
+        ):
             start = end
     return start
+
+
+def _answer(prompts: Sequence[Turn], replies: Sequence[Turn], at: int) -> str:
+    following = prompts[at + 1] if at + 1 < len(prompts) else None
+    return "\n".join(_between(replies, prompts[at], following)[:3])
 
 
 def _between(replies: Sequence[Turn], first: Turn, last: Turn | None) -> list[str]:

@@ -143,6 +143,14 @@ def has_moved(topic: Sequence[str], replies: Sequence[str]) -> bool:
     )
 
 
+def is_aside(opening: str, prompt: str, answer: str) -> bool:
+    """Whether a `prompt` that seemed new belongs to the subject of `opening` after all."""
+    old, new, said = gist_of(opening), gist_of(prompt), answer[:_RECALLED].lower()
+    # A short follow-up in another language shares no words, but that says nothing of its subject.
+    is_translated = new.leans_back and new.language != old.language and len(new.terms) < 10
+    return is_translated or _shared(old.terms, said) > max(2, _shared(new.terms, said))
+
+
 def merit(model: Model, found: list[Feature]) -> float:
     """Above zero for a new subject. A whole request that shares nothing always is one."""
     return inf if _STANDS_ALONE in found else total(model, found)
