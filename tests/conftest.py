@@ -10,6 +10,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+AGENT_VARIABLES = ("CLAUDE_", "CODEX_", "QWEN_", "GEMINI_", "DSH_", "OPENCODE_")
+
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="run the daemons on PostgreSQL")
@@ -21,7 +23,7 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
     folder.mkdir()
     for name in list(os.environ):
-        if name.startswith(("TITLED_", "XDG_", "OPENAI_", "CLAUDE_", "CODEX_", "QWEN_", "GEMINI_")):
+        if name.startswith(("TITLED_", "XDG_", "OPENAI_", *AGENT_VARIABLES)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     return folder

@@ -58,3 +58,10 @@ def test_no_write_is_acknowledged_once_the_file_has_been_replaced(daemon, store)
     backup.replace(store)
     with refused("store_error", naming="replaced"):
         daemon.rename("s", "Mine")
+
+
+def test_a_damaged_session_does_not_stop_a_search_of_the_others(daemon, store):
+    for session in "ab":
+        daemon.append(session, "Fix the build")
+    apsw.Connection(str(store)).execute("UPDATE sessions SET state = x'00' WHERE id = 'a'")
+    assert daemon.listed(query="build") == ["b"]

@@ -87,3 +87,24 @@ def test_a_restore_says_that_it_leaves_a_deleted_session_deleted(daemon):
 
     assert daemon.call("session/restore", sessionId="s", events=log) == {"added": 0, "title": None}
     assert "not restored" in daemon.warning()
+
+
+def test_what_was_deleted_is_not_imported_into_a_namesake(daemon, host_shows):
+    host_shows("Theirs")
+    daemon.call("session/delete", sessionId="s")
+    daemon.append("s", "Begin again")
+    daemon.call("store/rebuild")
+
+    assert host_shows("Theirs", time=1000)["title"] != "Theirs"
+    assert "pagination" not in str(daemon.events("s"))
+
+
+def test_a_restore_masks_what_an_append_would_have(daemon):
+    daemon.append("s", PROMPT)
+    daemon.call("sessionTitle/recordRequest", sessionId="s", titleProvider="p", messages=["Hi"])
+    prompt, title, request = log = daemon.events("s")
+    key = "sk-proj-" + "FAKE0000" * 6
+    prompt["data"]["text"] = title["data"]["title"] = request["data"]["messages"][0] = f"Use {key}"
+
+    daemon.call("session/restore", sessionId="copy", events=log)
+    assert str(daemon.events("copy")).count("Use [redacted]") == 3

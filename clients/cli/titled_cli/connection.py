@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Protocol, Self, TypeVar
 
-from titled.protocol.errors import RequestFailed, RpcError
+from titled.protocol.errors import RequestFailed, RpcError, from_wire
 from titled.protocol.framing import MAX_FRAME_BYTES, FrameReader, frame
 from titled.protocol.locations import store_location
 from titled_cli import output, resident
@@ -110,9 +110,9 @@ class Connection:
         elif "error" not in message:
             self._answers[message["id"]] = message["result"]
         elif message["id"] is None:
-            raise _exception(message["error"])
+            raise from_wire(**message["error"])
         else:
-            self._answers[message["id"]] = _exception(message["error"])
+            self._answers[message["id"]] = from_wire(**message["error"])
 
     def _request(self, method: str, params: Json | bytes) -> int:
         self._last_id += 1
@@ -208,9 +208,3 @@ def stop(path: str) -> bool:
 def show_warnings(method: str, params: Any) -> None:
     if method == "window/logMessage":
         output.warn(params["message"])
-
-
-def _exception(error: Json) -> RpcError:
-    if reason := (error.get("data") or {}).get("reason"):
-        return RequestFailed(reason, error["message"])
-    return RpcError(error["code"], error["message"])

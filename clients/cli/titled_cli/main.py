@@ -129,5 +129,6 @@ def _split(argv: list[str]) -> tuple[str, list[str]]:
     from difflib import get_close_matches
 
     alike = get_close_matches(argv[0], COMMANDS, n=1)
+    alike = ["ls"] if argv[0] in ("search", "find") else alike
     hint = f"did you mean `{alike[0]}`?" if alike else "`titled --help` lists them"
     parser.error(f"unknown command {argv[0]!r}; {hint}")

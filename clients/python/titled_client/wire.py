@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from titled.protocol import errors
-from titled.protocol.errors import InvalidParams, RequestFailed, RpcError
+from titled.protocol.errors import RequestFailed, RpcError
 from titled.protocol.framing import MAX_FRAME_BYTES, frame
 from titled.protocol.methods import TO_SERVER
 
@@ -22,11 +22,7 @@ class Failure(Struct):
     data: Any = None
 
     def exception(self) -> RpcError:
-        if isinstance(self.data, dict) and "reason" in self.data:
-            return RequestFailed(self.data["reason"], self.message)
-        if self.code == errors.INVALID_PARAMS:
-            return InvalidParams(self.message)
-        return RpcError(self.code, self.message)
+        return errors.from_wire(self.code, self.message, self.data)
 
 
 class Incoming(Struct):

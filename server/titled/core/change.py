@@ -42,7 +42,7 @@ class Change:
             self.after.exists, self.after.created_at = True, time or self.now
 
     def erase(self) -> None:
-        self.after = Session(generation=self.before.generation + 1)
+        self.after = Session(generation=self.before.generation + 1, erased_at=self.now)
 
     def add(self, event: Event) -> int:
         self.after.apply(event)

@@ -17,6 +17,7 @@ class Session(Struct, omit_defaults=True):
     generation: int = 0  # counts deletions, so that late work cannot land in a namesake
     next_seq: int = 0
     created_at: int = 0
+    erased_at: int = 0  # what was said before a deletion must not be imported into a namesake
     last_message_at: int | None = None
 
     title: Snapshot | None = None
@@ -60,6 +61,10 @@ class Session(Struct, omit_defaults=True):
     def named_elsewhere(self) -> bool:
         """Automatic work leaves alone a title that a person or a host gave."""
         return self.title is not None and self.title.source.kind in ("user", "imported")
+
+    def erased(self, time: int | None) -> bool:
+        """Whether something that the host dates at `time` went with a deletion."""
+        return self.generation > 0 and time is not None and time <= self.erased_at
 
     def apply(self, event: Event) -> None:
         self.next_seq = event.seq + 1

@@ -53,8 +53,9 @@ async def import_session(engine: Engine, caller: Caller, params: ImportParams) -
                 params.app, params.cwd or None, params.interactive, parent, params.route
             )
         )
-        seqs = await dialogue.log_new(engine.journal, change, said)
-        if params.title:
+        kept = [None if item and change.before.erased(item.time) else item for item in said]
+        seqs = await dialogue.log_new(engine.journal, change, kept)
+        if params.title and not change.before.erased(params.title.time):
             acceptance.adopt_host_title(change, params.title, caller.settings)
         if caller.settings.enabled and cadence.needs_fallback(change):
             change.log_title(await offline.draft_opening(engine.store, change, caller.settings))

@@ -22,7 +22,7 @@ from titled.protocol.params import (
     SessionParams,
     Suggestion,
 )
-from titled.text.masking import mask
+from titled.text.masking import mask_json
 from titled.text.titles import normalise
 
 
@@ -64,19 +64,19 @@ def record_request(
     engine: Engine, caller: Caller, params: RecordRequestParams, fields: dict[str, Any]
 ) -> asyncio.Task[Recorded]:
     """`fields` are the params as sent, with those that only the client's model knows."""
-    return _record(engine, caller, params, events.LLM_REQUEST, _masked(fields))
+    return _record(engine, caller, params, events.LLM_REQUEST, mask_json(fields))
 
 
 def record_result(
     engine: Engine, caller: Caller, params: RecordResultParams
 ) -> asyncio.Task[Recorded]:
-    return _record(engine, caller, params, events.LLM_RESULT, _masked(to_builtins(params)))
+    return _record(engine, caller, params, events.LLM_RESULT, mask_json(to_builtins(params)))
 
 
 def record_sync(engine: Engine, caller: Caller, params: RecordSyncParams) -> asyncio.Task[Recorded]:
     fields = to_builtins(params) | {"title": normalise(params.title)}
     if params.previous and not params.previous.by_user:
-        fields["previous"] = _masked(fields["previous"])
+        fields["previous"] = mask_json(fields["previous"])
     return _record(engine, caller, params, events.SYNCED, fields)
 
 
@@ -91,16 +91,3 @@ async def _record(
         return Recorded(change.log(type, data))
 
     return await engine.journal.update(params.session_id, decide, caller)
-
-
-def _masked(value: Any, name: str = "") -> Any:
-    match value:
-        case dict():
-            return {key: _masked(item, key) for key, item in value.items()}
-        case list():
-            return [_masked(item) for item in value]
-        case str():
-            # The field's name is what gives away a credential such as {"apiKey": "abc123"}.
-            label = f"{name}: "
-            return mask(label + value).removeprefix(label)
-    return value

@@ -24,7 +24,9 @@ from titled.protocol.params import (
     UsageReport,
 )
 from titled.store.base import Conflict, Span
-from titled.text.masking import mask
+from titled.text.controls import without_controls
+from titled.text.dialogue import masked_head_and_tail
+from titled.text.masking import mask, mask_json
 from titled.text.titles import normalise
 
 BATCH = 100
@@ -78,7 +80,13 @@ def _checked(event: Event, seq: int) -> Event:
     if starts_later or (event.started and event.started.seq > seq):
         raise InvalidParams(f"`events`: seq {seq} refers to a later event")
     if isinstance(data, events.MessageData):
-        return structs.replace(event, data=event.data | {"text": mask(data.text)})
+        return structs.replace(
+            event, data=event.data | {"text": masked_head_and_tail(without_controls(data.text))}
+        )
+    if isinstance(data, events.TitleData) and data.source.kind != "user":
+        return structs.replace(event, data=event.data | {"title": mask(data.title)})
+    if event.type == events.LLM_REQUEST:
+        return structs.replace(event, data=mask_json(event.data))
     return event
 
 
@@ -110,6 +118,7 @@ async def _refold(journal: Journal, session_id: str, head: Session) -> bool:
         change = Change(session_id, head, now=0)
         change.reindex = True
         change.after = Session(True, head.generation, created_at=head.created_at)
+        change.after.erased_at = stored.erased_at if stored else 0
         async for event in journal.replay(session_id, head.next_seq):
             change.after.apply(event)
         with suppress(Conflict):

@@ -52,3 +52,10 @@ class InvalidParams(RpcError):
 
     def __init__(self, message: str) -> None:
         super().__init__(INVALID_PARAMS, message)
+
+
+def from_wire(code: int, message: str, data: object = None) -> RpcError:
+    """The exception for a JSON-RPC error object."""
+    if isinstance(data, dict) and "reason" in data:
+        return RequestFailed(data["reason"], message)
+    return InvalidParams(message) if code == INVALID_PARAMS else RpcError(code, message)

@@ -36,7 +36,7 @@ def visible(message: Message) -> tuple[Speaker, str] | None:
         text = "\n".join(filter(None, blocks))
     if not shows(text) or (speaker == "user" and is_command(text)):
         return None
-    return speaker, _masked_head_and_tail(text)
+    return speaker, masked_head_and_tail(text)
 
 
 def _texts(content: list[Any] | dict[str, Any]) -> list[str]:
@@ -57,7 +57,7 @@ def _text_of(block: dict[str, Any]) -> object:
     return text.get("value") if isinstance(text, dict) else text
 
 
-def _masked_head_and_tail(text: str) -> str:
+def masked_head_and_tail(text: str) -> str:
     half = (MAX_LENGTH - len(ELISION)) // 2
     window = half + _LONGEST_SECRET
     if len(text) > 2 * window:

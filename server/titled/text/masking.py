@@ -1,5 +1,7 @@
 """Credentials out of text, before anything is logged."""
 
+from typing import Any
+
 from titled.text import labelled, shaped
 
 MASK = "[redacted]"
@@ -11,6 +13,20 @@ def mask(text: str) -> str:
     while (masked := _mask_once(text)) != text:
         text = masked
     return text
+
+
+def mask_json(value: Any, name: str = "") -> Any:
+    """Masks every string in a JSON value."""
+    match value:
+        case dict():
+            return {key: mask_json(item, key) for key, item in value.items()}
+        case list():
+            return [mask_json(item) for item in value]
+        case str():
+            # The field's name is what gives away a credential such as {"apiKey": "abc123"}.
+            label = f"{name}: "
+            return mask(label + value).removeprefix(label)
+    return value
 
 
 def _mask_once(text: str) -> str:

@@ -71,7 +71,8 @@ def _summary(type: str, data: Json) -> str:
             tokens = f"{usage.get('inputTokens', 0)} tokens in, {usage.get('outputTokens', 0)} out"
             return f"the call ended {outcome} after {millis} ms" + (f", {tokens}" if usage else "")
         case "session/title-failed", {"titleProvider": name, "reason": reason}:
-            return f"the provider {name} gave no title: {reason}"
+            hint = " (`titled doctor` finds the cause)" if reason == "model_error" else ""
+            return f"the provider {name} gave no title: {reason}{hint}"
         case "session/title-synced", {"app": app, "title": title}:
             return f"written to {app}: {title}"
     return type

@@ -23,7 +23,9 @@ def configure(parser: ArgumentParser) -> None:
     options.add_session(parser, nargs="?")
     parser.add_argument("--all", action="store_true", help="every session with an automatic title")
     parser.add_argument(
-        "--include-imported", action="store_true", help="also titles that an agent or app made"
+        "--include-imported",
+        action="store_true",
+        help="also titles from hosts, some of which do not say whether a person typed them",
     )
     parser.add_argument(
         "--remaining", action="store_true", help="only sessions that no model has titled yet"
@@ -76,6 +78,10 @@ def _refresh_all(daemon: Connection, args: Namespace) -> int:
     chosen = [row for row in rows if row["prompts"] and sessions.kind_of(row) in kinds]
     if chosen:
         amount = output.count(len(chosen), "session")
+        if imported := sum(sessions.kind_of(row) == "imported" for row in chosen):
+            output.note(
+                f"{output.count(imported, 'title')} came from a host and may have been typed there."
+            )
         offline = f"Retitle {amount} offline, as no model is named?"
         output.confirm(f"Send {amount} to {model}?" if model else offline, args.yes)
 

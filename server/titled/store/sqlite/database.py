@@ -132,17 +132,15 @@ class Database:
             erases = any(job.erases for job in jobs)
             heavy = erases or sum(job.weight for job in jobs) > INLINE_WEIGHT
             results = await self._transact(jobs, heavy)
+            _answer(jobs, results, erasing=False)
             if erases:
                 await self._patiently(_empty_wal, in_thread=True)
+                _answer(jobs, results, erasing=True)
         except Exception as error:
             for job in jobs:
-                if not job.done.cancelled():
+                if not job.done.done():
                     known = isinstance(error, FAILURES)
                     job.done.set_exception(self.failure(error) if known else error)
-        else:
-            for job, result in zip(jobs, results, strict=True):
-                if not job.done.cancelled():
-                    job.done.set_result(result)
 
     async def _transact(self, jobs: list[Job], heavy: bool) -> list[Any]:
         if file_identity(self.path) != self._file:  # SQLite would write on, to a file with no name
@@ -174,6 +172,12 @@ class Database:
         if self.path == MEMORY:  # one connection: no read may fall inside its transactions
             return query(db)
         return await asyncio.wrap_future(thread.submit(query, db))
+
+
+def _answer(jobs: list[Job], results: list[Any], erasing: bool) -> None:
+    for job, result in zip(jobs, results, strict=True):
+        if job.erases == erasing and not job.done.cancelled():
+            job.done.set_result(result)
 
 
 def _empty_wal(db: apsw.Connection) -> None:

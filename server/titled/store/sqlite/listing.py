@@ -1,9 +1,11 @@
 """The SQL behind `session/list`, and the search index that it draws on."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 import apsw
+import msgspec
 
 from titled.protocol.params import ListParams, Project
 from titled.store import records
@@ -69,15 +71,21 @@ def index_some(db: apsw.Connection) -> None:
     deadline = time.monotonic() + INDEXING_SECONDS
     rows = log.select(db, f"SELECT key, id, state, changed {_UNINDEXED} ORDER BY changed LIMIT 500")
     for key, session_id, state, changed in rows:
-        titles, prompt = records.searched_spans(records.decode_session(state))
-        found = log.events(db, session_id, titles) + log.events(db, session_id, prompt)
-        if found:
-            words = records.searchable(found)
-            if db.execute("SELECT words FROM search WHERE rowid = ?", (key,)).get != words:
-                db.execute("REPLACE INTO search (rowid, words) VALUES (?, ?)", (key, words))
+        # A damaged session must not fail the writes that share this commit. A rebuild indexes it.
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            _index(db, key, session_id, state)
         db.execute("UPDATE search_progress SET changed = ?", (changed,))
         if time.monotonic() > deadline:
             break
+
+
+def _index(db: apsw.Connection, key: int, session_id: str, state: bytes) -> None:
+    titles, prompt = records.searched_spans(records.decode_session(state))
+    found = log.events(db, session_id, titles) + log.events(db, session_id, prompt)
+    if found:
+        words = records.searchable(found)
+        if db.execute("SELECT words FROM search WHERE rowid = ?", (key,)).get != words:
+            db.execute("REPLACE INTO search (rowid, words) VALUES (?, ?)", (key, words))
 
 
 def _matches(db: apsw.Connection, needles: list[str]) -> list[int]:
