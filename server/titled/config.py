@@ -1,7 +1,6 @@
 """Gathers a connection's settings from their layers, and remembers where each came from."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -59,7 +58,10 @@ def load(environ: Mapping[str, str], options: Mapping[str, Any]) -> Config:
 
 def _read_file(path: str, required: bool) -> dict[str, Any]:
     try:
-        return tomllib.loads(Path(path).read_text("utf-8-sig"))
+        text = Path(path).read_text("utf-8-sig")
+        import tomllib  # most starts have no file to read
+
+        return tomllib.loads(text)
     except (OSError, ValueError) as error:
         if isinstance(error, FileNotFoundError | NotADirectoryError) and not required:
             return {}

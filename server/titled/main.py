@@ -10,8 +10,8 @@ from titled.protocol.locations import store_location
 
 def serve(store: str | None = None, socket: str | None = None) -> int:
     """Serves standard input and output, or many clients on `socket`. Gives the exit status."""
-    # lsprotocol builds hundreds of classes, and full collections would take half of the start.
-    gc.set_threshold(20_000, 1_000_000, 1_000_000)
+    # lsprotocol builds hundreds of classes, and collecting older objects would slow the start.
+    gc.set_threshold(700, 1_000_000, 1_000_000)
     import anyio
 
     from titled.rpc import daemon  # noqa: F401

@@ -10,8 +10,8 @@ Cadence = Literal["first-prompt", "first-reply", "all-prompts", "on-drift"]
 Style = Literal["sentence", "kebab"]
 
 
-class Record(Struct, rename="camel", omit_defaults=True):
-    """Base of every wire type."""
+class Record(Struct, rename="camel", omit_defaults=True, gc=False):
+    """Base of every wire type. None is part of a cycle, so the collector need not walk them."""
 
 
 class Route(Record):

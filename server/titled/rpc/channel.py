@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import os
+import time
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -18,8 +20,13 @@ DROP_AT_UNSENT = 96 * MIB
 TURN_BYTES = 32 * 1024
 TURN_REQUESTS = 32
 FLUSH_SECONDS = 10
+# Waking a sleeping process takes longer than answering a `get`. So while a client sends requests
+# back to back, the loop stays awake this long after each.
+LINGER_SECONDS = 0.00015
 
 log = logging.getLogger(__name__)
+
+_yield_cpu = getattr(os, "sched_yield", lambda: None)
 
 OnFrame = Callable[[bytearray], asyncio.Future[Any] | None]
 
@@ -38,6 +45,7 @@ class Channel(asyncio.Protocol):
         self._open: dict[asyncio.Future[Any], int] = {}
         self._open_bytes = 0
         self._at_eof = self._paused = self._output_full = self._will_flush = False
+        self._linger_until, self._lingering = 0.0, False
         self._next_turn: asyncio.Handle | None = None
         self._connected, self._output_closed = asyncio.Event(), asyncio.Event()
         self.ended = asyncio.Event()  # no further frame will be taken
@@ -78,6 +86,7 @@ class Channel(asyncio.Protocol):
         if not self.ended.is_set():
             self._frames.feed(data)
             self._take_turn()
+            self._linger_if_chatty()
 
     def eof_received(self) -> bool:
         self._at_eof = True
@@ -95,6 +104,19 @@ class Channel(asyncio.Protocol):
     def resume_writing(self) -> None:
         self._output_full = False
         self._schedule_turn()
+
+    def _linger_if_chatty(self) -> None:
+        now = time.perf_counter()
+        is_chatty = now < self._linger_until and not self._open
+        self._linger_until = now + LINGER_SECONDS
+        if is_chatty and not self._lingering:
+            self._linger()
+
+    def _linger(self) -> None:
+        self._lingering = time.perf_counter() < self._linger_until
+        if self._lingering:
+            _yield_cpu()  # the client may be waiting for this very core
+            self._loop.call_soon(self._linger)
 
     def _take_turn(self) -> None:
         self._next_turn, self._will_flush = None, True

@@ -62,6 +62,11 @@ def projects(db: apsw.Connection, limit: int) -> list[Project]:
     return sorted(found, key=lambda project: -project.active_at)[:limit]
 
 
+def unindexed(db: apsw.Connection) -> int:
+    """How many sessions wait for the index, counted no further than any caller needs."""
+    return db.execute(f"SELECT count(*) FROM (SELECT 1 {_UNINDEXED} LIMIT 10000)").get or 0
+
+
 def index_is_behind(db: apsw.Connection, up_to: int) -> bool:
     return bool(db.execute("SELECT changed < ? FROM search_progress", (up_to,)).get)
 

@@ -21,7 +21,9 @@ from titled.store.sqlite.database import FAILURES, INLINE_WEIGHT, Database
 
 POLL_SECONDS = 0.05
 CHANGES_PER_POLL = 1000
-INDEX_EVERY = 200  # changes; a search indexes whatever is left before it looks
+# Changes that may wait for the search index. A search indexes what is left before it looks.
+UNINDEXED_WHEN_IDLE = 200
+UNINDEXED_WHEN_BUSY = 4000
 
 
 class SqliteStore:
@@ -31,7 +33,9 @@ class SqliteStore:
         self._database = database
         self._writer_number = random.getrandbits(62)
         self._seen_change = database.read(_latest_change)
-        self._unindexed = 0
+        self._unindexed = 0  # of this process's own changes
+        self._indexing: asyncio.Task[None] | None = None
+        self._was_used = False
 
     @classmethod
     async def open(cls, path: str) -> Self:
@@ -40,9 +44,12 @@ class SqliteStore:
         return cls(database)
 
     async def close(self) -> None:
+        if self._indexing:
+            self._indexing.cancel()
         await self._database.close()
 
     def title(self, session_id: str) -> Snapshot | None:
+        self._was_used = True
         try:
             query = "SELECT title FROM sessions WHERE id = ?"
             title = self._database.reader.execute(query, (session_id,)).get
@@ -59,14 +66,13 @@ class SqliteStore:
 
     async def commit(self, change: Change) -> None:
         append = partial(log.append, change=change, writer=self._writer_number)
-        committed = self._database.write(append, len(change.events), change.erases)
-        self._unindexed += records.alters_search(change)
-        if self._unindexed >= INDEX_EVERY:
-            self._unindexed = 0
-            # Only a search depends on this, and it will meet and report the same failure.
-            self._index_some().add_done_callback(asyncio.Future.exception)
-        if not await committed:
+        if not await self._database.write(append, len(change.events), change.erases):
             raise Conflict
+        self._was_used = True
+        self._unindexed += records.alters_search(change)
+        if self._unindexed >= UNINDEXED_WHEN_IDLE and not self._indexing:
+            self._unindexed = 0
+            self._indexing = asyncio.create_task(self._index_between_requests())
 
     async def events(self, session_id: str, span: Span) -> list[Event]:
         query = partial(log.events, session_id=session_id, span=span)
@@ -124,6 +130,16 @@ class SqliteStore:
             f" ORDER BY changed LIMIT {CHANGES_PER_POLL}",
             (self._seen_change,),
         )
+
+    async def _index_between_requests(self) -> None:
+        with suppress(RequestFailed):  # a search will meet and report the same failure
+            while (waiting := self._database.read(listing.unindexed)) >= UNINDEXED_WHEN_IDLE:
+                self._was_used = False
+                if waiting < UNINDEXED_WHEN_BUSY:
+                    await asyncio.sleep(POLL_SECONDS)
+                if not self._was_used:
+                    await self._index_some()
+        self._indexing = None
 
     def _index_some(self) -> asyncio.Future[None]:
         return self._database.write(listing.index_some, weight=INLINE_WEIGHT + 1)
