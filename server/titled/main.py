@@ -12,8 +12,6 @@ def serve(store: str | None = None, socket: str | None = None) -> int:
     """Serves standard input and output, or many clients on `socket`. Gives the exit status."""
     # lsprotocol builds hundreds of classes, and collecting older objects would slow the start.
     gc.set_threshold(700, 1_000_000, 1_000_000)
-    import anyio
-
     from titled.rpc import daemon  # noqa: F401
 
     gc.freeze()
@@ -24,12 +22,15 @@ def serve(store: str | None = None, socket: str | None = None) -> int:
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # its records quote whole messages
 
     location = store_location(store, os.environ)
-    options = {"use_uvloop": os.name == "posix"}
+    if sys.platform == "win32":
+        from asyncio import run
+    else:
+        from uvloop import run
     if socket is None:
-        return anyio.run(_serve_stdio, location, backend_options=options)
+        return run(_serve_stdio(location))
     from titled.rpc import resident
 
-    return anyio.run(resident.serve, location, socket, backend_options=options)
+    return run(resident.serve(location, socket))
 
 
 async def _serve_stdio(store: str) -> int:

@@ -54,6 +54,7 @@ class Bench:
             time.sleep(0.05)
         self.client = self.connect()
         self.sessions = 0
+        self.doomed = iter(range(1, 20))  # no other request names these
         self.figures = defaultdict(list)
 
     def connect(self):
@@ -92,7 +93,7 @@ class Bench:
         self.note("Import, for each session, pipelined", statistics.mean(batches[-20:]))
 
     def one(self, **params):
-        return lambda: {"sessionId": f"s{draw.randrange(1, self.sessions):07}", **params}
+        return lambda: {"sessionId": f"s{draw.randrange(20, self.sessions):07}", **params}
 
     def store_methods(self):
         for method in ("sessionTitle/get", "sessionTitle/history", "session/events"):
@@ -136,8 +137,7 @@ class Bench:
         self.time("Long session: history", "sessionTitle/history", session)
         last_page = session | {"afterSeq": length - 100}
         self.time("Long session: last 100 events", "session/events", last_page)
-        doomed = iter(range(1, 10))
-        deletion = lambda: {"sessionId": f"s{self.sessions - next(doomed):07}"}  # noqa: E731
+        deletion = lambda: {"sessionId": f"s{next(self.doomed):07}"}  # noqa: E731
         self.time("`session/delete`", "session/delete", deletion, times=9)
 
     def connections(self, count):

@@ -14,7 +14,7 @@ from titled.protocol.data import GenerateParams, GenerateResult
 from titled_client.threads import in_thread
 
 
-class TitleRequest(GenerateParams, dict=True):
+class TitleRequest(GenerateParams, dict=True, gc=True):
     """The prompts (`messages`) and `replies` so far, oldest first."""
 
     def __post_init__(self) -> None:

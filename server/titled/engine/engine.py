@@ -5,8 +5,6 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar, TypeVarTuple
 
-from anyio.abc import TaskGroup
-
 from titled.core.session import Session
 from titled.engine.caller import Caller
 from titled.engine.journal import Journal
@@ -20,11 +18,19 @@ More = TypeVarTuple("More")
 
 
 class Engine:
-    def __init__(self, store: Store, tasks: TaskGroup) -> None:
+    def __init__(self, store: Store) -> None:
         self.store = store
         self.journal = Journal(store, self._on_retitled)
-        self.workshop = Workshop(self.journal, tasks)
-        tasks.start_soon(self.journal.relay_other_processes, self.workshop.is_running)
+        self.workshop = Workshop(self.journal)
+        relay = self.journal.relay_other_processes(self.workshop.is_running)
+        self._relay = asyncio.create_task(relay)
+
+    async def close(self) -> None:
+        self._relay.cancel()
+        await asyncio.wait([self._relay])
+        await self.workshop.close()
+        await self.journal.lanes.drain()
+        await self.store.close()
 
     def join(self, caller: Caller) -> None:
         self.journal.callers.add(caller)

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import anyio
-from anyio.abc import TaskGroup
 
 from titled.core import acceptance, events
 from titled.core.change import Change
@@ -45,7 +44,8 @@ class Work:
     change: Change  # the one that called for this work: the provider sees the log up to its end
     outcome: Outcome | None = None
     pin: bool = False
-    token: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    # Named lazily: loading anyio's backend would add a twentieth to every start.
+    token: "anyio.CancelScope" = field(default_factory=lambda: anyio.CancelScope())
 
     @property
     def session_id(self) -> str:
@@ -66,9 +66,9 @@ def superseded() -> RequestFailed:
 
 
 class Workshop:
-    def __init__(self, journal: Journal, tasks: TaskGroup) -> None:
+    def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._tasks = tasks
+        self._tasks: set[asyncio.Task[None]] = set()
         self._running: dict[str, set[Work]] = {}
 
     def __len__(self) -> int:
@@ -81,7 +81,14 @@ class Workshop:
         self._running.setdefault(work.session_id, set()).add(work)
         if work.outcome is not None:
             work.outcome.add_done_callback(partial(self._on_outcome, work))
-        self._tasks.start_soon(self._run, work)
+        task = asyncio.create_task(self._run(work))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def close(self) -> None:
+        """Cancels every call, and waits while each logs how it ended."""
+        self.cancel(*(work for works in self._running.values() for work in works))
+        await asyncio.gather(*self._tasks)
 
     def of_session(self, session_id: str) -> list[Work]:
         return list(self._running.get(session_id, ()))

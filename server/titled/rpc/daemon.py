@@ -7,8 +7,6 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
-import anyio
-
 from titled import __version__
 from titled.engine.caller import Slot
 from titled.engine.engine import Engine
@@ -72,23 +70,22 @@ class Daemon:
         return Slot(provider, settings.automatic) if provider else None
 
     async def close(self) -> None:
+        if self.is_usable:
+            await self.engine.close()
         if self._models:
             await self._models.aclose()
-        if self.is_usable:
-            await self.engine.journal.lanes.drain()
-            await self.engine.store.close()
 
 
 @asynccontextmanager
 async def running(store: str, resident: bool) -> AsyncIterator[Daemon]:
-    async with anyio.create_task_group() as tasks:
-        try:
-            daemon = Daemon(Engine(await open_store(store), tasks), resident)
-        except RequestFailed as error:
-            daemon = Daemon(error, resident)
-        with suppress(NotImplementedError):  # on Windows
-            for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, daemon.stop)
+    try:
+        daemon = Daemon(Engine(await open_store(store)), resident)
+    except RequestFailed as error:
+        daemon = Daemon(error, resident)
+    with suppress(NotImplementedError):  # on Windows
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, daemon.stop)
+    try:
         yield daemon
-        tasks.cancel_scope.cancel()
-    await daemon.close()
+    finally:
+        await daemon.close()
