@@ -91,6 +91,7 @@ class Bench:
                 batches.append(importer.pipelined(list(map(imported, numbers))))
         self.sessions = sessions
         self.note("Import, for each session, pipelined", statistics.mean(batches[-20:]))
+        self.time("The first search after them", "session/list", {"query": "zeppelin"}, times=1)
 
     def one(self, **params):
         return lambda: {"sessionId": f"s{draw.randrange(20, self.sessions):07}", **params}

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from titled.core import events
 from titled.core.change import Change
 from titled.engine import early
@@ -14,7 +16,7 @@ from titled.store.base import Span, Store
 from titled.text.dialogue import visible
 
 
-class Said(NamedTuple):
+class Said(Struct, gc=False):
     """The visible part of a host's message."""
 
     type: str

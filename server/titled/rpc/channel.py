@@ -18,7 +18,7 @@ PAUSE_AT_UNSENT = 16 * MIB
 DROP_AT_UNSENT = 96 * MIB
 # One turn of the loop takes in this much; then other connections have theirs.
 TURN_BYTES = 32 * 1024
-TURN_REQUESTS = 32
+TURN_REQUESTS = 16
 FLUSH_SECONDS = 10
 # Waking a sleeping process takes longer than answering a `get`. So while a client sends requests
 # back to back, the loop stays awake this long after each.
