@@ -37,7 +37,9 @@ class ClaudeCode(Host):
 
     def start(self):
         screen = Terminal(self.box, "claude").shows("esc to decline")  # an offer of auto mode
-        return screen.press("Escape").shows("for shortcuts")
+        # The dialog drops a key that comes as it opens.
+        eventually(lambda: "for shortcuts" in screen.screen() or not screen.press("Escape"))
+        return screen
 
     def picker(self):
         return Terminal(self.box, "claude", "--resume")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -66,6 +66,7 @@ def _pieces(text: str) -> list[str]:
     return pieces
 
 
+@lru_cache(2048)
 def _squeeze(word: str) -> str:
     """Spell "heyyy" and "hey" alike."""
     return "".join([letter for letter, _ in groupby(word)])
