@@ -38,8 +38,8 @@ class ClaudeCode(Host):
     def start(self):
         screen = Terminal(self.box, "claude").shows("esc to decline")  # an offer of auto mode
         # The dialog drops a key that comes as it opens.
-        eventually(lambda: "for shortcuts" in screen.screen() or not screen.press("Escape"))
-        return screen
+        eventually(lambda: "esc to decline" not in screen.screen() or not screen.press("Escape"))
+        return screen.shows("for shortcuts")
 
     def picker(self):
         return Terminal(self.box, "claude", "--resume")
