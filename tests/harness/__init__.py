@@ -12,6 +12,7 @@ from harness.daemon import (
     user,
 )
 from harness.hosts import require_host
+from harness.waiting import eventually, expect_gone, is_running
 
 __all__ = [
     "DEADLINE",
@@ -20,7 +21,10 @@ __all__ = [
     "RpcFailure",
     "assistant",
     "clean_environ",
+    "eventually",
+    "expect_gone",
     "frame",
+    "is_running",
     "refused",
     "require_host",
     "user",
