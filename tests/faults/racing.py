@@ -22,14 +22,19 @@ def race(daemons, times, spread_seconds):
             call = titling.generate()
 
         lead = chance.uniform(-spread_seconds, spread_seconds)
+        if number < 2:  # one of each order for certain, however busy the machine is
+            lead = (spread_seconds, 0)[number]
         if lead > 0:
             call.answer("Late title")
             time.sleep(lead)
+        if number == 0:
+            titling.changed(session, "Late title")
         rename = renaming.send("sessionTitle/rename", sessionId=session, title="Typed name")
+        renamed = rename.result() if number == 1 else None
         if lead <= 0:
             time.sleep(-lead)
             call.answer("Late title")
-        rename.result()
+        assert renamed or rename.result()
         with suppress(RpcFailure):
             refresh and refresh.result()
         for daemon in daemons:

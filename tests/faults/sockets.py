@@ -4,14 +4,13 @@ import itertools
 import json
 import socket
 
-from faults.waiting import until
-from harness import DEADLINE, frame
+from harness import DEADLINE, eventually, frame
 
 
 class Line:
     def __init__(self, path, **settings):
         self.socket = socket.socket(socket.AF_UNIX)
-        until(lambda: self.socket.connect_ex(str(path)) == 0)
+        eventually(lambda: self.socket.connect_ex(str(path)) == 0)
         self.socket.settimeout(DEADLINE)
         self._input = self.socket.makefile("rb")
         self._ids = itertools.count()

@@ -9,9 +9,8 @@ import pytest
 
 from faults.scale import IS_FULL, count
 from faults.sockets import Line
-from faults.waiting import until
 from faults.watching import descriptors, is_running, megabytes, needs_proc
-from harness import TITLED, clean_environ, user
+from harness import TITLED, clean_environ, eventually, user
 
 pytestmark = needs_proc
 
@@ -26,7 +25,7 @@ def healthy(dial, resident):
     before = megabytes(resident.pid)
     yield line
     assert line.call("sessionTitle/rename", sessionId="healthy", title="Fine")["title"] == "Fine"
-    until(lambda: line.call("server/status")["connections"] == 1)
+    eventually(lambda: line.call("server/status")["connections"] == 1)
     assert line.call("server/status")["runningCalls"] == 0
     growth = megabytes(resident.pid, "VmHWM") - before
     print(f"memory grew by at most {growth:.0f} MB")
@@ -66,9 +65,9 @@ def test_clients_that_die_in_mid_frame(healthy, dial, resident):
         torn = dying.request("session/append", sessionId="torn", messages=[user("x" * 10**6)])
         dying.socket.sendall(whole + torn[: [3, 22, 90, -1][number % 4]])
         dying.close()
-        until(lambda n=number: healthy.call("session/list", sessionId=f"whole{n}")["sessions"])
+        eventually(lambda n=number: healthy.call("session/list", sessionId=f"whole{n}")["sessions"])
     assert healthy.call("session/list", sessionId="torn")["sessions"] == []
-    until(lambda: descriptors(resident.pid) <= before)
+    eventually(lambda: descriptors(resident.pid) <= before)
 
 
 def test_a_provider_that_never_answers_times_out(healthy, dial):
@@ -89,7 +88,7 @@ def test_a_provider_that_dies_with_calls_open(healthy, dial):
     dying.call("sessionTitle/register", id="dying", automatic="first-prompt")
     dying.call("session/append", sessionId="s", messages=[user("fix the login page")])
     dying.socket.sendall(dying.request("sessionTitle/refresh", sessionId="s"))
-    assert healthy.call("server/status")["runningCalls"] == 1
+    eventually(lambda: healthy.call("server/status")["runningCalls"] == 1)
     dying.close()
 
 
@@ -119,7 +118,7 @@ def test_a_daemon_does_not_outlive_a_killed_host(home, store):
     with host:
         pid = int(host.stdout.readline())
     try:
-        until(lambda: not is_running(pid))
+        eventually(lambda: not is_running(pid))
     except AssertionError:
         os.kill(pid, 9)
         raise

@@ -12,7 +12,7 @@ import apsw
 
 from faults.ledger import Ledger
 from faults.scale import count
-from faults.waiting import until
+from harness import eventually
 from titled.store.sqlite import schema
 
 KILLS_PER_STORE = 10
@@ -61,7 +61,7 @@ def test_kills_while_creating(fork, tmp_path):
     for number in range(count(6, 100)):
         path = tmp_path / f"{number}.db"
         victim = fork(path)
-        until(path.exists, step=0.0002)
+        eventually(path.exists, step=0.0002)
         time.sleep(chance.uniform(0, window))
         victim.kill()
         version, tables = inspect(path)
@@ -92,7 +92,7 @@ def test_kills_while_migrating(fork, tmp_path):
     for number in range(count(4, 100)):
         path = shutil.copy(tmp_path / "old.db", tmp_path / f"{number}.db")
         victim = fork(path, upgrade)
-        until(path.with_suffix(".db-wal").exists, step=0.0002)
+        eventually(path.with_suffix(".db-wal").exists, step=0.0002)
         time.sleep(chance.uniform(0, window))
         victim.kill()
         version, tables = inspect(path)

@@ -9,7 +9,7 @@ from faults.scale import count
 def test_a_rename_always_beats_a_late_title(fork):
     outcomes = race([fork().initialize() for _ in range(2)], count(150, 10_000), 0.002)
     print(outcomes)
-    assert len(outcomes) == 2  # or there was no race
+    assert len(outcomes) == 2
 
 
 def test_eight_processes_create_and_write_one_store(fork):

@@ -2,16 +2,14 @@
 
 import subprocess
 import sys
-import time
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 
 import pytest
 
 from cli.running import titled  # noqa: F401
 from faults.ledger import Ledger, all_sessions
-from faults.waiting import until
-from harness import RpcFailure, refused, user
+from harness import RpcFailure, eventually, refused, user
 from harness.postgres import PASSWORD, Relay
 
 COMMIT = b'"old_next_seq"'  # only a commit sends this
@@ -44,7 +42,7 @@ def prompts(daemon, session):
 
 
 def wait_until_blocked(admin):
-    until(lambda: admin.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount)
+    eventually(lambda: admin.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount)
 
 
 def test_daemons_that_start_together_migrate_once(spawn, postgres, store):
@@ -155,18 +153,24 @@ def test_a_hung_database_fails_requests_and_freezes_nothing(spawn, relay):
     distant = spawn(
         store=relay.url, command=[sys.executable, "-c", IMPATIENT, "serve"]
     ).initialize()
+    asked = {"messages": [user("fix the login page")]}
+    distant.call("sessionTitle/suggest", **asked)  # loads the titler while no deadline runs
     distant.append("s", "a prompt")
     relay.flowing.clear()
     rename = ("sessionTitle/rename", {"sessionId": "s", "title": "In vain"})
     waiting = distant.send_together(*[rename] * 10, ("session/list", {}))
-    assert distant.call("sessionTitle/suggest", messages=[user("fix the login page")])["title"]
+    assert distant.call("sessionTitle/suggest", **asked)["title"]
     assert not distant.peek(lambda message: "error" in message)
     for request in waiting:
         with refused("store_error", "did not answer"):
             request.result()
     relay.flowing.set()
-    time.sleep(1)  # until then a request is given little time
-    assert distant.rename("s", "Back")["title"] == "Back"
+
+    def rename_again():  # for a second more, a request is given little time
+        with suppress(RpcFailure):
+            return distant.rename("s", "Back")
+
+    assert eventually(rename_again)["title"] == "Back"
     relay.flowing.clear()
     assert distant.stop() == 0
 

@@ -9,7 +9,7 @@ import pytest
 from faults.ledger import Ledger, all_sessions
 from faults.racing import race
 from faults.scale import count
-from faults.waiting import until
+from harness import eventually
 
 pytestmark = pytest.mark.timeout(count(120, 3600))
 
@@ -27,7 +27,7 @@ def four(spawn):
 def test_no_rename_race_is_lost(four):
     outcomes = race(four, count(60, 2000), 0.005)
     print(outcomes)
-    assert len(outcomes) == 2  # or there was no race
+    assert len(outcomes) == 2
 
 
 def test_restarts_under_load_lose_nothing(four, start, postgres):
@@ -39,7 +39,7 @@ def test_restarts_under_load_lose_nothing(four, start, postgres):
 
     def wait_for_writes():
         goal = ledger.acknowledged + count(60, 200)
-        until(lambda: ledger.acknowledged >= goal)
+        eventually(lambda: ledger.acknowledged >= goal)
 
     with ThreadPoolExecutor(4) as threads:
         writers = threads.map(write, range(4))
