@@ -1,9 +1,12 @@
 """Titles as they are stored: one clean line, and for generated ones, a short one."""
 
 import re
+from functools import cache
+from pathlib import Path
 
 from titled.protocol.settings import Settings
 from titled.text.controls import shows, without_controls
+from titled.text.wordlists import read_sections
 
 _DANGLING = " ,;:-–—、，；：/&(["
 
@@ -34,10 +37,30 @@ def fit(text: str, settings: Settings) -> str:
     short = _within_size(_within_words(title, settings.max_words, gap), settings, gap)
     if short == title:
         return title
-    short = short.rstrip()
-    while len(short) > 1 and short[-1] in _DANGLING:
-        short = short[:-1].rstrip()
+    short = _without_loose_end(short, gap)
     return short if shows(short) else ""
+
+
+def _without_loose_end(cut: str, gap: str) -> str:
+    """Takes a title that has been cut back to where a phrase can end."""
+    opening = cut.rfind(" (")
+    if opening > 0 and ")" not in cut[opening:]:
+        cut = cut[:opening]
+    while True:
+        cut = cut.rstrip()
+        start, _, last = cut.rpartition(gap)
+        if len(cut) > 1 and cut[-1] in _DANGLING:
+            cut = cut[:-1]
+        elif start and not last.isupper() and last.lower() in _joining_words():
+            cut = start
+        else:
+            return cut
+
+
+@cache
+def _joining_words() -> set[str]:
+    sections = read_sections(Path(__file__).parent / "data" / "joining.txt")
+    return {word for words in sections.values() for word in words}
 
 
 def _kebab(title: str) -> str:
