@@ -53,6 +53,12 @@ def provider_is_due(change: Change, cadence: Cadence, attempt_running: bool) -> 
     return prompted
 
 
+def is_taken(change: Change, timeout_ms: int) -> bool:
+    """Whether the log shows a model call under way. One past its deadline died with its daemon."""
+    call = change.before.open_call
+    return call is not None and abs(change.now - call.time) < timeout_ms
+
+
 def topic_moved(change: Change) -> bool:
     return any(event.type == events.TOPIC for event in change.events)
 

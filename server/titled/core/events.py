@@ -54,6 +54,7 @@ class TopicData(Record):
 
 class ResultData(Record):
     outcome: str
+    request_seq: Count | None = None
     usage: TokenUsage | None = None
 
 

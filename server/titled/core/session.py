@@ -35,10 +35,12 @@ class Session(Struct, omit_defaults=True):
     topic: int | None = None  # the prompt that opened the present topic
     settled: bool = False  # the topic needs no further attempt by a provider
     failures: int = 0
+    open_call: Moment | None = None  # the latest request to a model, until its attempt has ended
 
     early: tuple[int, ...] = ()  # the messages that still wait for their id
     host_title: HostTitle | None = None  # as last imported
     synced: tuple[str, ...] = ()  # titles that we wrote into the host
+    host_latest: tuple[str, int] = ("", 0)  # what we last saw or wrote there, and when
 
     calls: int = 0
     failed_calls: int = 0
@@ -80,18 +82,23 @@ class Session(Struct, omit_defaults=True):
                 self._apply_meta(convert(event.data, events.MetaData))
             case events.TOPIC:
                 self.topic, self.settled, self.failures = event.data["startSeq"], False, 0
+                self.open_call = None
             case events.FAILED:
                 self.failures += 1
+                self.open_call = None
             case events.LLM_REQUEST:
                 self.calls += 1
+                self.open_call = Moment(event.seq, event.time)
             case events.LLM_RESULT:
                 self._apply_result(convert(event.data, events.ResultData))
             case events.HOST_TITLE:
                 self.host_title = convert(event.data, HostTitle)
+                self.host_latest = self.host_title.title, max(event.time, self.host_title.time or 0)
                 if self.host_title.by_user:
                     self.synced = ()  # from here on, even one of our titles is the person's choice
             case events.SYNCED:
                 self.synced = (*self.synced, event.data["title"])[-SYNCED_TITLES_KEPT:]
+                self.host_latest = event.data["title"], max(event.time, self.host_latest[1])
 
     def _apply_message(self, event: Event) -> None:
         self.last_message_at = max(self.last_message_at or 0, event.time)
@@ -109,6 +116,7 @@ class Session(Struct, omit_defaults=True):
         self.title = snapshot(event)
         # A title made on the spot outranks all work begun before it, whatever the clocks say.
         self.title_started = event.started or Moment(event.seq + 1, 0)
+        self.open_call = None
         if self.title.source.kind == "provider" and self.topic is not None:
             self.settled = self.title_started.seq > self.topic
 
@@ -122,6 +130,9 @@ class Session(Struct, omit_defaults=True):
 
     def _apply_result(self, result: events.ResultData) -> None:
         self.failed_calls += result.outcome != "ok"
+        is_latest = self.open_call and self.open_call.seq == result.request_seq
+        if is_latest and result.outcome == "cancelled":  # any other ends in a title or a failure
+            self.open_call = None
         if result.usage:
             self.input_tokens += result.usage.input_tokens
             self.output_tokens += result.usage.output_tokens

@@ -8,7 +8,7 @@ from typing import Any
 
 import anyio
 
-from titled.core import acceptance, events
+from titled.core import acceptance, cadence, events
 from titled.core.change import Change
 from titled.core.session import Session
 from titled.engine import dialogue
@@ -44,6 +44,7 @@ class Work:
     change: Change  # the one that called for this work: the provider sees the log up to its end
     outcome: Outcome | None = None
     pin: bool = False
+    request: Moment | None = None  # of its latest request to a model
     # Named lazily: loading anyio's backend would add a twentieth to every start.
     token: "anyio.CancelScope" = field(default_factory=lambda: anyio.CancelScope())
 
@@ -68,7 +69,7 @@ def superseded() -> RequestFailed:
 class Workshop:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: dict[asyncio.Task[None], Work] = {}
         self._running: dict[str, set[Work]] = {}
 
     def __len__(self) -> int:
@@ -82,8 +83,8 @@ class Workshop:
         if work.outcome is not None:
             work.outcome.add_done_callback(partial(self._on_outcome, work))
         task = asyncio.create_task(self._run(work))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._tasks[task] = work
+        task.add_done_callback(self._tasks.pop)
 
     async def close(self) -> None:
         """Cancels every call, and waits while each logs how it ended."""
@@ -145,6 +146,10 @@ class Workshop:
 
     async def _audit(self, work: Work, type: AuditType, data: dict[str, Any]) -> int:
         async def decide(change: Change) -> int:
+            if type == events.LLM_REQUEST:
+                if self._is_needless(work, change):
+                    self.cancel(work)
+                work.request = Moment(change.before.next_seq, change.now)
             erased = change.before.generation != work.change.after.generation
             if erased or (type == events.LLM_REQUEST and work.is_stale(change.before)):
                 raise superseded()
@@ -152,6 +157,19 @@ class Workshop:
 
         update = partial(self._journal.update, work.session_id, decide)
         return await asyncio.shield(self._journal.lanes.run(update, work.session_id))
+
+    def _is_needless(self, work: Work, change: Change) -> bool:
+        """Whether another daemon has paid for this title, or is doing so now."""
+        if work.trigger in ("refresh", "all-prompts"):
+            return False
+        call = change.before.open_call
+        return change.before.settled or (
+            cadence.is_taken(change, work.caller.settings.timeout_ms)
+            and not any(
+                (ours.session_id, ours.request) == (work.session_id, call)
+                for ours in self._tasks.values()
+            )
+        )
 
     async def _finish(self, work: Work, answer: events.TitleData | RequestFailed) -> None:
         async def decide(change: Change) -> Snapshot | RequestFailed:
