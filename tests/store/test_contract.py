@@ -273,6 +273,28 @@ async def test_a_search_with_thousands_of_matches_pages_in_order(store):
         assert await listed(store, query=f"common {word}", limit=1000) == expected
 
 
+async def test_a_search_follows_new_words_however_many_sessions_change(store):
+    """The counts fall on either side of those at which a store may index or change its plan."""
+    for count in (3, 250, 4300):
+        ids = [f"{count}-{n}" for n in range(count)]
+        await asyncio.gather(*(write(store, id, "hello", title="T", cwd=str(count)) for id in ids))
+        await asyncio.gather(*(write(store, id, "mend the roof") for id in ids[:230]))
+        for query, expected in (("hel", ids[230:]), ("roof mend", ids[:230])):
+            found = await listed(store, query=query, cwd=str(count), limit=1000)
+            assert sorted(found) == sorted(expected)
+
+
+async def test_a_walk_meets_each_session_once_while_others_write(store):
+    await asyncio.gather(*(write(store, f"s{n}", "a prompt", now=n + 1) for n in range(1100)))
+    await erase(store, "s7")
+    met = []
+    async for page in store.states():
+        met += [session.created_at - 1 for session in page]
+        for n in (0, 1050, 1099):
+            await write(store, f"s{n}", "a later prompt", now=2000 + len(met))
+    assert sorted(met) == [n for n in range(1100) if n != 7]
+
+
 async def test_reindexing_keeps_a_session_in_its_place(store):
     for id in "ab":
         await write(store, id, "shared words", title=f"Title {id}")

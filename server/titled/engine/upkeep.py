@@ -16,7 +16,6 @@ from titled.engine.journal import Journal
 from titled.protocol.data import Event
 from titled.protocol.errors import InvalidParams, RequestFailed
 from titled.protocol.params import (
-    ListParams,
     NoParams,
     Rebuilt,
     Restored,
@@ -130,16 +129,14 @@ async def _refold(journal: Journal, session_id: str, head: Session) -> bool:
 
 def usage(engine: Engine, caller: Caller, params: NoParams) -> asyncio.Task[UsageReport]:
     async def add_up() -> UsageReport:
-        total, cursor = UsageReport(0, 0, 0, 0, 0), None
-        while True:
-            page = await engine.store.sessions(ListParams(limit=1000, cursor=cursor))
-            for _, session in page.sessions:
+        total = UsageReport(0, 0, 0, 0, 0)
+        async for page in engine.store.states():
+            for session in page:
                 total.sessions += 1
                 total.calls += session.calls
                 total.failed += session.failed_calls
                 total.input_tokens += session.input_tokens
                 total.output_tokens += session.output_tokens
-            if not (cursor := page.next_cursor):
-                return total
+        return total
 
     return caller.after_earlier_steps(add_up)

@@ -64,6 +64,9 @@ class Store(Protocol):
         It works when the stored state is unreadable, so that a rebuild can mend it.
         """
 
+    def states(self) -> AsyncIterator[list[Session]]:
+        """Every session, a page at a time. Writes meanwhile make it skip or repeat none."""
+
     def changes(self) -> AsyncIterator[list[str]]:
         """Ids of the sessions that other processes retitled or deleted, none missed, for ever."""
 

@@ -1,6 +1,7 @@
 """What every store keeps the same way: encoded records, list cursors and searchable text."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import msgspec
 
@@ -33,22 +34,30 @@ def message_id(event: Event) -> str | None:
 
 
 def alters_search(change: Change) -> bool:
+    prompted = change.after.first_prompt != change.before.first_prompt
+    return change.after.exists and (change.retitles or change.reindex or prompted)
+
+
+def searched_spans(change: Change) -> tuple[Span, Span]:
+    """The stored events that a session is found by: its latest titles and its first prompt."""
+    stop = change.before.next_seq
     return (
-        change.retitles or change.reindex or change.after.first_prompt != change.before.first_prompt
+        Span(0, stop, SEARCHED_TITLES, events.TITLE, newest_first=True),
+        Span(change.after.first_prompt or 0, stop, 1, events.PROMPT),
     )
 
 
-def searched_spans(session: Session) -> tuple[Span, Span]:
-    """The events that a session is found by: its latest titles and its first prompt."""
-    return (
-        Span(0, session.next_seq, SEARCHED_TITLES, events.TITLE, newest_first=True),
-        Span(session.first_prompt or 0, session.next_seq, 1, events.PROMPT),
-    )
+def searchable(change: Change, titles: list[Event], prompts: list[Event]) -> str:
+    """A session's words once the change is in, given the events of `searched_spans`.
 
-
-def searchable(titles_and_prompt: Iterable[Event]) -> str:
-    """The words of a session, each after a space, so that a substring test finds a prefix."""
-    texts = (event.data.get("title") or event.data.get("text", "") for event in titles_and_prompt)
+    Each follows a space, so that a substring test finds a prefix.
+    """
+    titles = [e for e in reversed(change.events) if e.type == events.TITLE] + titles
+    texts = [event.data.get("title", "") for event in titles[:SEARCHED_TITLES]]
+    start = change.after.first_prompt or 0
+    new = (e for e in change.events if e.type == events.PROMPT and e.seq >= start)
+    if prompt := next(chain(prompts, new), None):
+        texts.append(prompt.data.get("text", ""))
     return " " + " ".join(words("\n".join(dict.fromkeys(texts))))
 
 

@@ -61,7 +61,7 @@ class PostgresStore:
         heavy = len(change.events) > HEAVY_EVENTS
         encode = partial(log.row, change, self._feed.writer)
         row = await asyncio.to_thread(encode) if heavy else encode()
-        if change.after.exists and records.alters_search(change):
+        if records.alters_search(change):
             row |= listing.index_columns(await self._words(change))
         try:
             [outcome] = await self._write_all([row]) if heavy else [await self._write(row)]
@@ -104,19 +104,24 @@ class PostgresStore:
         )
         return [(session_id.decode(), Session(True, *head)) for session_id, *head in rows]
 
+    async def states(self) -> AsyncIterator[list[Session]]:
+        after_key = 0
+        while rows := await self._database.plan_and_select(
+            "SELECT key, state FROM titled_sessions"
+            " WHERE key > %s AND active_at IS NOT NULL ORDER BY key LIMIT 1000",
+            after_key,
+        ):
+            with self._decoding():
+                page = [records.decode_session(state) for _, state in rows]
+            yield page
+            after_key = rows[-1][0]
+
     def changes(self) -> AsyncIterator[list[str]]:
         return self._feed.changes()
 
     async def _words(self, change: Change) -> str:
-        """What the session is found by once the change is in."""
-        spans = records.searched_spans(change.after)
-        found = await asyncio.gather(*(self._events_after(change, span) for span in spans))
-        return records.searchable(event for events in found for event in events)
-
-    async def _events_after(self, change: Change, span: Span) -> list[Event]:
-        stored = await self.events(change.session_id, span._replace(stop=change.before.next_seq))
-        new = [e for e in change.events if e.type == span.type and e.seq >= span.start]
-        return (new[::-1] + stored if span.newest_first else stored + new)[: span.limit]
+        reads = (self.events(change.session_id, span) for span in records.searched_spans(change))
+        return records.searchable(change, *await asyncio.gather(*reads))
 
     async def _write_all(self, rows: Sequence[dict[str, Any]]) -> list[str]:
         """Each outcome is `written`, `conflict` or `unknown`."""

@@ -34,6 +34,10 @@ class Job(NamedTuple):
     erases: bool
     done: asyncio.Future[Any]
 
+    @property
+    def is_heavy(self) -> bool:
+        return self.erases or self.weight > INLINE_WEIGHT
+
 
 class Database:
     def __init__(self, path: str) -> None:
@@ -71,6 +75,9 @@ class Database:
     def read(self, query: Query[T]) -> T:
         """For a query that takes microseconds."""
         try:
+            if not self._draining:  # a commit empties the cache of every connection but its own
+                with suppress(apsw.BusyError):
+                    return query(self._writer)
             return query(self.reader)
         except FAILURES as error:
             raise self.failure(error) from error
@@ -98,6 +105,7 @@ class Database:
         found = schema.version(db)
         db.pragma("journal_mode", "wal")
         db.execute("PRAGMA synchronous = full; PRAGMA secure_delete = on").fetchall()
+        db.pragma("temp_store", "memory")  # so that no text goes into a file of SQLite's own
         db.pragma("journal_size_limit", 16 * 1024 * 1024)
         db.set_wal_hook(self._note_wal_size)  # in place of checkpoints inside a commit
         return found
@@ -119,21 +127,29 @@ class Database:
 
     async def _drain(self) -> None:
         while self._queue:
-            jobs, self._queue = self._queue, []
-            await self._commit(jobs)
+            await self._commit(self._take_batch())
             if self._wal_pages > CHECKPOINT_PAGES:
                 self._wal_pages = 0
                 with suppress(*FAILURES):  # the pages stay safe in the WAL until the next try
                     await self._patiently(apsw.Connection.wal_checkpoint, in_thread=True)
         self._draining = None
 
+    def _take_batch(self) -> list[Job]:
+        """Heavy jobs, or as many light ones as the loop can afford: a thread runs those slowly."""
+        heavy, weight, count = self._queue[0].is_heavy, 0, 0
+        for job in self._queue:
+            weight += job.weight
+            if job.is_heavy != heavy or (not heavy and weight > INLINE_WEIGHT):
+                break
+            count += 1
+        jobs, self._queue = self._queue[:count], self._queue[count:]
+        return jobs
+
     async def _commit(self, jobs: list[Job]) -> None:
         try:
-            erases = any(job.erases for job in jobs)
-            heavy = erases or sum(job.weight for job in jobs) > INLINE_WEIGHT
-            results = await self._transact(jobs, heavy)
+            results = await self._transact(jobs, jobs[0].is_heavy)
             _answer(jobs, results, erasing=False)
-            if erases:
+            if any(job.erases for job in jobs):
                 await self._patiently(_empty_wal, in_thread=True)
                 _answer(jobs, results, erasing=True)
         except Exception as error:

@@ -8,9 +8,11 @@ from typing import Any
 import apsw
 
 from titled.core.change import Change
+from titled.core.session import Session
 from titled.protocol.data import Event
 from titled.store import records
 from titled.store.base import Span
+from titled.store.sqlite import search
 
 _KEY = "(SELECT key FROM sessions WHERE id = ?)"
 _NEXT_CHANGE = "SELECT coalesce(max(changed), 0) + 1 FROM sessions WHERE changed IS NOT NULL"
@@ -20,7 +22,7 @@ def select(db: apsw.Connection, sql: str, values: Sequence[Any] = ()) -> list[An
     return db.execute(sql, tuple(values)).fetchall()
 
 
-def append(db: apsw.Connection, change: Change, writer: int) -> bool:
+def append(db: apsw.Connection, change: Change, words: str | None, writer: int) -> bool:
     """False, with nothing written, if the session is no longer as the change expects."""
     found = db.execute(
         "SELECT key, generation, next_seq FROM sessions WHERE id = ?", (change.session_id,)
@@ -30,7 +32,7 @@ def append(db: apsw.Connection, change: Change, writer: int) -> bool:
         return False
 
     columns = _projections(change)
-    if records.alters_search(change):
+    if change.retitles or change.reindex:
         columns |= {"changed": db.execute(_NEXT_CHANGE).get, "changed_by": writer}
     if key is None:
         db.execute(_insert(*columns), (*columns.values(), change.session_id))
@@ -40,7 +42,9 @@ def append(db: apsw.Connection, change: Change, writer: int) -> bool:
 
     if change.erases:
         db.execute("DELETE FROM events WHERE session = ?", (key,))
-        db.execute("DELETE FROM search WHERE rowid = ?", (key,))
+        search.forget(db, key)
+    if words is not None:
+        search.remember(db, key, words)
     db.executemany(
         "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
         ((key, e.seq, e.type, records.message_id(e), records.encode(e)) for e in change.events),
@@ -49,6 +53,8 @@ def append(db: apsw.Connection, change: Change, writer: int) -> bool:
 
 
 def events(db: apsw.Connection, session_id: str, span: Span) -> list[Event]:
+    if span.start >= span.stop:
+        return []
     rows = select(
         db,
         f"SELECT body FROM events {'INDEXED BY events_by_type' if span.type else ''}"
@@ -58,6 +64,16 @@ def events(db: apsw.Connection, session_id: str, span: Span) -> list[Event]:
         (session_id, span.start, span.stop, span.type, span.limit),
     )
     return [records.decode_event(body) for (body,) in rows]
+
+
+def states(db: apsw.Connection, after_key: int) -> dict[int, Session]:
+    rows = select(
+        db,
+        "SELECT key, state FROM sessions WHERE key > ? AND +active_at IS NOT NULL"
+        " ORDER BY key LIMIT 1000",
+        (after_key,),
+    )
+    return {key: records.decode_session(state) for key, state in rows}
 
 
 def known_ids(db: apsw.Connection, session_id: str, message_ids: Sequence[str]) -> set[str]:

@@ -31,7 +31,7 @@ STEPS = (
         created_at INTEGER NOT NULL,
         active_at  INTEGER,  -- null once deleted
         touched    INTEGER,  -- nanoseconds; orders the messages of one millisecond
-        changed    INTEGER,  -- counts up across the store when title or searchable text changes
+        changed    INTEGER,  -- counts up across the store when it is retitled or deleted
         changed_by INTEGER,  -- a number that the writing process drew
         app        TEXT,
         cwd        TEXT,
@@ -50,8 +50,8 @@ STEPS = (
         words, tokenize = ascii, prefix = '1 2 3', columnsize = 0
     );
     INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
-    CREATE TABLE search_progress (changed INTEGER NOT NULL);
-    INSERT INTO search_progress VALUES (0);
+    -- Words that have yet to go into `search`, and that count in place of what it holds.
+    CREATE TABLE unindexed (key INTEGER PRIMARY KEY, words TEXT NOT NULL);
     """,
 )
 

@@ -16,14 +16,14 @@ from titled.protocol.errors import RequestFailed
 from titled.protocol.params import ListParams, Project
 from titled.store import records
 from titled.store.base import Conflict, Page, Span
-from titled.store.sqlite import listing, log
+from titled.store.sqlite import listing, log, search
 from titled.store.sqlite.database import FAILURES, INLINE_WEIGHT, Database
 
 POLL_SECONDS = 0.05
 CHANGES_PER_POLL = 1000
-# Changes that may wait for the search index. A search indexes what is left before it looks.
-UNINDEXED_WHEN_IDLE = 200
-UNINDEXED_WHEN_BUSY = 4000
+# Sessions that wait for the search index: how many start it, and how many hold up further titles.
+INDEX_AT = 200
+MAX_UNINDEXED = 2000
 
 
 class SqliteStore:
@@ -33,9 +33,8 @@ class SqliteStore:
         self._database = database
         self._writer_number = random.getrandbits(62)
         self._seen_change = database.read(_latest_change)
-        self._unindexed = 0  # of this process's own changes
-        self._indexing: asyncio.Task[None] | None = None
-        self._was_used = False
+        self._unindexed = database.read(search.backlog)  # an estimate, between rounds of indexing
+        self._indexing: asyncio.Future[int] | None = None
 
     @classmethod
     async def open(cls, path: str) -> Self:
@@ -49,7 +48,6 @@ class SqliteStore:
         await self._database.close()
 
     def title(self, session_id: str) -> Snapshot | None:
-        self._was_used = True
         try:
             query = "SELECT title FROM sessions WHERE id = ?"
             title = self._database.reader.execute(query, (session_id,)).get
@@ -65,14 +63,17 @@ class SqliteStore:
         return self._database.read(query)
 
     async def commit(self, change: Change) -> None:
-        append = partial(log.append, change=change, writer=self._writer_number)
-        if not await self._database.write(append, len(change.events), change.erases):
+        words = None
+        if records.alters_search(change):
+            words = self._database.read(partial(_words, change=change))
+            while self._indexing and self._unindexed >= MAX_UNINDEXED:
+                await asyncio.wait([self._indexing])
+        append = partial(log.append, change=change, words=words, writer=self._writer_number)
+        if not await self._database.write(append, 1 + len(change.events), change.erases):
             raise Conflict
-        self._was_used = True
-        self._unindexed += records.alters_search(change)
-        if self._unindexed >= UNINDEXED_WHEN_IDLE and not self._indexing:
-            self._unindexed = 0
-            self._indexing = asyncio.create_task(self._index_between_requests())
+        self._unindexed += words is not None
+        if self._unindexed >= INDEX_AT and not self._indexing:
+            self._index()
 
     async def events(self, session_id: str, span: Span) -> list[Event]:
         query = partial(log.events, session_id=session_id, span=span)
@@ -88,10 +89,6 @@ class SqliteStore:
 
     async def sessions(self, params: ListParams) -> Page:
         query = partial(listing.page, params=params)
-        if params.query:
-            is_behind = partial(listing.index_is_behind, up_to=self._database.read(_latest_change))
-            while self._database.read(is_behind):
-                await self._index_some()
         may_scan = (
             params.query or params.id_prefix or (params.app and params.cwd) or params.cwd == ""
         )
@@ -113,6 +110,12 @@ class SqliteStore:
         )
         return [(session_id, Session(True, *head)) for session_id, *head in rows]
 
+    async def states(self) -> AsyncIterator[list[Session]]:
+        after_key = 0
+        while page := await self._database.read_slowly(partial(log.states, after_key=after_key)):
+            yield list(page.values())
+            after_key = max(page)
+
     async def changes(self) -> AsyncIterator[list[str]]:
         while True:
             rows = []
@@ -131,18 +134,21 @@ class SqliteStore:
             (self._seen_change,),
         )
 
-    async def _index_between_requests(self) -> None:
-        with suppress(RequestFailed):  # a search will meet and report the same failure
-            while (waiting := self._database.read(listing.unindexed)) >= UNINDEXED_WHEN_IDLE:
-                self._was_used = False
-                if waiting < UNINDEXED_WHEN_BUSY:
-                    await asyncio.sleep(POLL_SECONDS)
-                if not self._was_used:
-                    await self._index_some()
-        self._indexing = None
+    def _index(self) -> None:
+        self._indexing = self._database.write(search.index_some, weight=INLINE_WEIGHT + 1)
+        self._indexing.add_done_callback(self._on_indexed)
 
-    def _index_some(self) -> asyncio.Future[None]:
-        return self._database.write(listing.index_some, weight=INLINE_WEIGHT + 1)
+    def _on_indexed(self, done: asyncio.Future[int]) -> None:
+        self._indexing = None
+        # After a failure the words stay searchable where they are, and later writes try again.
+        self._unindexed = 0 if done.cancelled() or done.exception() else done.result()
+        if self._unindexed:
+            self._index()
+
+
+def _words(db: apsw.Connection, change: Change) -> str:
+    stored = (log.events(db, change.session_id, span) for span in records.searched_spans(change))
+    return records.searchable(change, *stored)
 
 
 def _latest_change(db: apsw.Connection) -> int:
