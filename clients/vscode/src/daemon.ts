@@ -51,7 +51,8 @@ export class Daemon {
       return;
     }
     const message = `${messageOf(error)}. To install it, run "${INSTALL}" in a clone of titled.`;
-    const choice = await vscode.window.showErrorMessage(message, "Copy Command", "Set Path");
+    // An error with buttons would stay on screen after titled is found. A warning goes by itself.
+    const choice = await vscode.window.showWarningMessage(message, "Copy Command", "Set Path");
     if (choice === "Copy Command") await vscode.env.clipboard.writeText(INSTALL);
     if (choice === "Set Path") {
       await vscode.commands.executeCommand("workbench.action.openSettings", "titled.path");
