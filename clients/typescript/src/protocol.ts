@@ -186,11 +186,14 @@ export interface RecordSyncParams {
   run?: string | null;
 }
 
-/** The title that a session has in its host. `byUser`: the host shows that a person typed it. */
+/** The title that a session has in its host. `byUser`: the host shows that a person typed it.
+
+`time` is the earliest that it can have been given. `typed`: the host recorded a rename then. */
 export interface HostTitle {
   title: string;
   byUser?: boolean;
   time?: number | null;
+  typed?: boolean;
 }
 
 export interface History {

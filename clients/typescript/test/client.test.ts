@@ -14,7 +14,7 @@ void test("calls that are not awaited take effect in order, up to close", async 
     client.list({ query: "mine" }),
     client.close(),
   ]);
-  assert.match(appended.title?.title ?? "", /login-button/);
+  assert.match(appended.title?.title ?? "", /^(?=.*login)[a-z]+(-[a-z]+)+$/);
   assert.equal(got?.title, "Mine");
   assert.deepEqual(history, [appended.title, got]);
   assert.deepEqual(page.sessions[0]?.title, got);

@@ -34,6 +34,7 @@ void test("a stock vscode-jsonrpc client provides a title, and it is accepted", 
   assert.deepEqual(title.source, { kind: "provider", provider: "node" });
 
   await rpc.sendRequest("shutdown");
+  const exited = once(daemon, "exit");
   await rpc.sendNotification("exit");
-  assert.deepEqual(await once(daemon, "exit"), [0, null]);
+  assert.deepEqual(await exited, [0, null]);
 });

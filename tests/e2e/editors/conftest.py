@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from e2e.editors import hosts
-from harness import TITLED, Daemon, clean_environ, user
+from harness import TITLED, Daemon, clean_environ, expect_gone, user
 
 HOUR = 3_600_000
 SESSIONS = [
@@ -61,22 +61,24 @@ def kill_resident(environ):
         connection.kill()
         assert status["resident"] and status["connections"] > 1
         os.kill(status["pid"], signal.SIGKILL)
+        expect_gone(status["pid"])
 
     return kill
 
 
 @pytest.fixture
 def agent(home):
-    """Stands in for `claude`. Calling the fixture waits for a run, and gives its record."""
+    """Stands in for `claude`. Calling the fixture gives the record of its run, once it has run."""
     record = home / "agent.json"
     script = home / "bin/claude"
     script.write_text(
         f"#!{sys.executable}\nimport json, os, sys\n"
         "run = {'args': sys.argv[1:], 'cwd': os.getcwd(), 'env': dict(os.environ)}\n"
-        f"with open({str(record)!r}, 'w') as file: json.dump(run, file)\n"
+        "with open(draft := sys.argv[0] + '.json', 'w') as file: json.dump(run, file)\n"
+        f"os.replace(draft, {str(record)!r})\n"
     )
     script.chmod(0o755)
-    return lambda: json.loads(hosts.eventually(lambda: record.exists() and record.read_text()))
+    return lambda: record.exists() and json.loads(record.read_text())
 
 
 @pytest.fixture

@@ -7,18 +7,19 @@ import select
 import shutil
 import signal
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import DecodeError, msgpack
+from playwright.sync_api import TimeoutError as StillWaiting
 from playwright.sync_api import expect, sync_playwright
 
-from harness import DEADLINE, TITLED, require_host
+from harness import DEADLINE, TITLED, eventually, require_host
 
 ROOT = Path(__file__).parents[3]
 VSIX = ROOT / "clients/vscode/titled.vsix"
 SCREENSHOTS = ROOT / "build/screenshots"
+STARTUP = 3 * DEADLINE
 QUIET_SETTINGS = {
     "chat.disableAIFeatures": True,
     "extensions.autoCheckUpdates": False,
@@ -47,15 +48,6 @@ def host(name):
     )
 
 
-def eventually(probe):
-    """Waits until `probe` gives something truthy, and gives that."""
-    deadline = time.monotonic() + DEADLINE
-    while not (found := probe()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
-    return found
-
-
 def run_titled(environ, *args):
     done = subprocess.run([TITLED, *args], env=environ, capture_output=True, timeout=DEADLINE)
     assert done.returncode == 0, done.stderr
@@ -64,7 +56,9 @@ def run_titled(environ, *args):
 
 def write_json(path, value):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(value))
+    draft = path.with_suffix(".draft")  # so that a reader never meets half a file
+    draft.write_text(json.dumps(value))
+    draft.replace(path)
 
 
 class Neovim:
@@ -128,7 +122,7 @@ class Neovim:
         return self.api("buf_get_lines", 0, 0, -1, True)
 
     def shows(self, line):
-        eventually(lambda: line in self.lines())
+        eventually(lambda: line in self.lines(), self.lines)
 
     def says(self, part):
         return eventually(lambda: [said for said in self.lua("return said") if part in said])[0]
@@ -160,7 +154,7 @@ def _code_server(environ, extensions, *args, **popen):
 
 def install_vsix(environ, extensions):
     require_host(VSIX.exists(), "the VSIX (`npm run vsix`)")
-    assert _code_server(environ, extensions, "--install-extension", VSIX).wait(2 * DEADLINE) == 0
+    assert _code_server(environ, extensions, "--install-extension", VSIX).wait(STARTUP) == 0
 
 
 @contextmanager
@@ -180,9 +174,13 @@ def workbench(browser, environ, extensions, folder):
         )
     page = browser.new_page(viewport={"width": 1280, "height": 620})
     try:
-        url = eventually(lambda: re.search(r"listening on (http\S+)", log.read_text()))[1]
-        page.goto(f"{url}?folder={folder}")
-        page.get_by_role("tab", name="titled").click()
+        url = eventually(
+            lambda: re.search(r"listening on (http\S+)", log.read_text()),
+            log.read_text,
+            seconds=STARTUP,
+        )[1]
+        page.goto(f"{url}?folder={folder}", timeout=STARTUP * 1000)
+        page.get_by_role("tab", name="titled").click(timeout=STARTUP * 1000)
         yield VSCode(page, data)
     finally:
         page.close()
@@ -190,39 +188,97 @@ def workbench(browser, environ, extensions, folder):
         server.wait()
 
 
+def appears(locator, seconds):
+    with suppress(StillWaiting):
+        locator.wait_for(timeout=seconds * 1000)
+        return True
+    return False
+
+
 class VSCode:
+    """Every picker and dialog is one widget, which keeps its last contents while it is hidden."""
+
     def __init__(self, page, data):
         self.page, self._data = page, data
         self.sidebar = page.locator(".part.sidebar")
-        self.picker = page.locator(".quick-input-widget")
+        self.picker = page.locator(".quick-input-widget:visible")
+        self.input = self.picker.locator("input[type=text]")
 
     def row(self, text):
         return self.sidebar.get_by_role("treeitem").filter(has_text=text)
 
     def option(self, text):
-        return self.picker.locator(".monaco-list-row").filter(has_text=text)
+        return self.picker.locator(".monaco-list-row:visible").filter(has_text=text)
 
     def notification(self, text):
         return self.page.locator(".notification-toast").filter(has_text=text)
 
     def run(self, command):
         self.page.keyboard.press("F1")
-        self.picker.locator("input[type=text]").fill(f">{command}")
-        self.option(command).first.click()
+        expect(self.input).to_have_value(">")
+        self.input.fill(f">{command}")
+        expect(self.option("").and_(self.page.locator(".focused"))).to_contain_text(command)
+        self.page.keyboard.press("Enter")
 
-    def menu(self, row, entry):
-        self.row(row).click(button="right")
-        item = self.page.get_by_role("menuitem", name=entry)
-        item.hover()
-        self.page.keyboard.press("Enter")  # a menu ignores clicks for a moment after it opens
+    def menu(self, row, entry, done):
+        def choose():
+            self.row(row).click(button="right")
+            item = self.page.get_by_role("menuitem", name=entry)
+            item.hover()
+            expect(item).to_be_focused()
+            self.page.keyboard.press("Enter")  # a menu ignores clicks for a moment after it opens
+
+        self._act_on_row(choose, done)
+
+    def key(self, row, key, done):
+        def press():
+            self.row(row).click()
+            self.page.keyboard.press(key)
+
+        self._act_on_row(press, done)
+
+    def _act_on_row(self, gesture, done):
+        """Makes the gesture, and waits until `done` gives something truthy.
+
+        VS Code forgets a view's rows for the moment in which it redraws them. A command that
+        comes just then asks which session is meant, so that answer alone repeats the gesture.
+        """
+        asking = self.picker.get_by_placeholder("Search titles")
+
+        def reached_the_row():
+            gesture()
+            eventually(lambda: done() or asking.is_visible())
+            if not asking.is_visible():
+                return True
+            self.page.keyboard.press("Escape")
+            expect(asking).to_be_hidden()
+            return False
+
+        eventually(reached_the_row, lambda: "the command was never given its row")
+
+    def asks_for_a_name(self):
+        return self.picker.get_by_text("Automatic titles never replace your own").is_visible()
 
     def fill(self, dialog, text):
         expect(self.picker.locator(".quick-input-title")).to_have_text(dialog)
-        self.picker.locator("input[type=text]").fill(text)
+        self.input.fill(text)
 
     def enter(self, dialog, text):
         self.fill(dialog, text)
         self.page.keyboard.press("Enter")
 
-    def set_machine_settings(self, settings):
-        write_json(self._data / "Machine/settings.json", settings)
+    def choose_file(self, name):
+        """Takes a file of the workspace's folder, where the file dialog opens.
+
+        Nothing is typed, as the dialog overwrites its input when that folder has loaded.
+        """
+        self.picker.get_by_role("listbox", name="Folder path").get_by_text(name).click()
+
+    def set_machine_settings(self, settings, effect):
+        """A write is missed until the file's watcher has started, and nothing shows when it has."""
+
+        def taken():
+            write_json(self._data / "Machine/settings.json", settings)
+            return appears(effect, seconds=3)
+
+        eventually(taken)

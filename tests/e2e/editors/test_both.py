@@ -1,8 +1,12 @@
 """Both editors at once, on one resident daemon."""
 
+import pytest
 from playwright.sync_api import expect
 
-from e2e.editors.hosts import eventually, run_titled
+from e2e.editors.hosts import run_titled
+from harness import eventually
+
+pytestmark = pytest.mark.timeout(300)  # a busy machine starts a workbench slowly
 
 
 def test_a_rename_from_the_command_line_appears_in_both(daemon, environ, open_vscode, nvim):
@@ -28,7 +32,7 @@ def test_both_recover_when_the_daemon_is_killed(daemon, open_vscode, nvim, kill_
         expect(vscode.row(title)).to_be_visible()
         nvim.shows(title)
 
-    vscode.menu("Renamed after it", "Rename Session")
+    vscode.menu("Renamed after it", "Rename Session", vscode.asks_for_a_name)
     vscode.enter("Rename Session", "From VS Code")
     nvim.shows("From VS Code")
     assert nvim.lua("return said") == []

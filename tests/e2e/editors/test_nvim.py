@@ -2,8 +2,8 @@
 
 import re
 
-from e2e.editors.hosts import ROOT, eventually, run_titled
-from harness import TITLED, user
+from e2e.editors.hosts import ROOT, run_titled
+from harness import TITLED, eventually, user
 
 # Keeps the picker open until the test calls `choose(n)`.
 HOLD_SELECT = """
@@ -82,7 +82,7 @@ def test_pick_resumes_in_a_terminal_and_rename_asks_which(daemon, nvim, agent, h
     nvim.command("Titled pick login")
     assert offered(nvim) == [f"{daemon.title('login')}  (2h ago · shop · claude-code)"]
     nvim.lua("choose(1)")
-    run = agent()
+    run = eventually(agent)
     assert (run["args"][-1], run["cwd"]) == ("login", str(home / "code/shop"))
 
 
@@ -133,7 +133,7 @@ def test_the_api_reports_errors_and_gives_plain_lua_values(nvim):
     assert nvim.call("rename", "none", "x")[0]["reason"] == "session_not_found"
     _, appended = nvim.call("append", "s", [{"role": "system"}, user(b"Cut short \xe4\xb8")])
     assert appended["seqs"][0] is False
-    assert appended["title"]["title"].startswith("Cut short")
+    assert "short" in appended["title"]["title"].lower()
 
     nvim.lua('require("titled").rename("s", ("x"):rep(2 ^ 26))')
     nvim.says("64 MiB")

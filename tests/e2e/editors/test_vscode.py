@@ -2,17 +2,22 @@
 
 import os
 
+import pytest
 from playwright.sync_api import expect
 
-from e2e.editors.hosts import SCREENSHOTS, eventually, write_json
-from harness import TITLED, user
+from e2e.editors.hosts import SCREENSHOTS, appears, write_json
+from harness import DEADLINE, TITLED, Daemon, eventually, user
+
+pytestmark = pytest.mark.timeout(300)  # a busy machine starts a workbench slowly
 
 DOCS_PICTURE = {"x": 0, "y": 0, "width": 960, "height": 300}  # for docs/images
+DIM = "rgb(140, 140, 140)"
 HOLD_IMPORT = '[ "$2" != --json ] || until [ -e ~/go ]; do sleep 0.1; done'
 MARKUP = "$(bug) [run](command:workbench.action.quit) <img src=x> **b**"
 
 
 def colour(vscode, title):
+    """Empty if the row was redrawn meanwhile."""
     label = vscode.row(title).locator(".label-name")
     return label.evaluate("label => getComputedStyle(label).color")
 
@@ -22,28 +27,27 @@ def seen(locator):
 
 
 def test_browse_rename_regenerate_and_search(daemon, open_vscode):
-    automatic = daemon.title("login")
+    automatic, cart, certs, trip = map(daemon.title, ("login", "cart", "certs", "trip"))
     vscode = open_vscode()
-    order = ["shop", automatic, "Checkout rewrite", "cart", "infra", "Nightly backups", "TLS"]
-    expect(vscode.row("")).to_contain_text([*order, "No folder", "Lisbon"])
-    eventually(lambda: colour(vscode, automatic) == "rgb(140, 140, 140)")
-    assert colour(vscode, "Checkout rewrite") == colour(vscode, "No folder") != "rgb(140, 140, 140)"
+    order = ["shop", automatic, "Checkout rewrite", cart, "infra", "Nightly backups", certs]
+    expect(vscode.row("")).to_contain_text([*order, "No folder", trip])
+    eventually(lambda: colour(vscode, automatic) == DIM)
+    named = eventually(lambda: colour(vscode, "Checkout rewrite"))
+    assert named == eventually(lambda: colour(vscode, "No folder")) != DIM
 
     vscode.run("titled: Search Sessions")
-    expect(vscode.option("Lisbon")).to_be_visible()
+    expect(vscode.option(trip)).to_be_visible()
     vscode.page.screenshot(path=SCREENSHOTS / "vscode.png", clip=DOCS_PICTURE)
     vscode.page.keyboard.press("Escape")
 
-    vscode.row(automatic).click()
-    vscode.page.keyboard.press("F2")
+    vscode.key(automatic, "F2", vscode.asks_for_a_name)
     vscode.enter("Rename Session", "Touch targets")
     expect(vscode.row("Touch targets")).to_be_visible()
     assert daemon.get("login")["source"] == {"kind": "user"}
 
-    vscode.menu("Touch targets", "Regenerate Title")
-    expect(vscode.row(automatic)).to_be_visible()
+    vscode.menu("Touch targets", "Regenerate Title", vscode.row(automatic).count)
 
-    vscode.menu(automatic, "Show Title History")
+    vscode.menu(automatic, "Show Title History", vscode.option("Named by you").count)
     expect(vscode.option("")).to_contain_text([automatic, "Named by you", "Named offline"])
     vscode.option("Touch targets").click()
     expect(vscode.row("Touch targets")).to_be_visible()
@@ -58,7 +62,7 @@ def test_browse_rename_regenerate_and_search(daemon, open_vscode):
 
     vscode.run("titled: Rename Session")
     vscode.enter("Rename Session", "lisbon")  # Enter at once, ahead of the results
-    expect(vscode.picker.locator("input[type=text]")).to_have_value(daemon.title("trip"))
+    expect(vscode.input).to_have_value(trip)
     vscode.page.keyboard.press("Escape")
 
     vscode.run("Consumer Chat")
@@ -67,13 +71,17 @@ def test_browse_rename_regenerate_and_search(daemon, open_vscode):
     assert daemon.title("chat") == "Named elsewhere entirely"
 
     for n in range(30):
-        daemon.append(f"filler-{n}", f"Filler topic {n}")
-    vscode.page.set_viewport_size(
-        {"width": 1280, "height": 1100}
-    )  # rows out of sight are not drawn
+        daemon.call("session/import", sessionId=f"filler-{n}", title={"title": f"Filler {n}"})
+    taller = {"width": 1280, "height": 1100}  # rows out of sight are not drawn
+    vscode.page.set_viewport_size(taller)
+    expect(vscode.row("Filler 29")).to_be_visible()
     expect(vscode.row("Filler")).to_have_count(25)
-    vscode.row("Show more").click()
-    expect(vscode.row("Lisbon")).to_be_visible()
+
+    def shows_more():  # a click is lost if a redraw replaces the row under it
+        vscode.row("Show more").click()
+        return appears(vscode.row(trip), seconds=10)
+
+    eventually(shows_more)
 
 
 def test_a_workspace_and_its_sessions_are_not_trusted(daemon, home, agent, open_vscode):
@@ -98,7 +106,8 @@ def test_a_workspace_and_its_sessions_are_not_trusted(daemon, home, agent, open_
         )
     daemon.rename(hostile_id, MARKUP)
     daemon.rename("resumable", "Resume me")
-    daemon.append("${env:HOME}", "Expands")
+    daemon.append("${env:HOME}", "x y")
+    daemon.rename("${env:HOME}", "Expands")
     vscode = open_vscode()
     page = vscode.page
 
@@ -108,8 +117,8 @@ def test_a_workspace_and_its_sessions_are_not_trusted(daemon, home, agent, open_
     def tooltip():  # a redraw closes it, so it may take a second try
         page.mouse.move(0, 0)
         vscode.row("<img").locator(".label-name").hover(position={"x": 5, "y": 5})
-        page.wait_for_timeout(1000)
-        return page.locator(".monaco-hover", has_text="Named by you").all_inner_texts()
+        hover = page.locator(".monaco-hover", has_text="Named by you")
+        return appears(hover, seconds=5) and hover.all_inner_texts()
 
     assert MARKUP in eventually(tooltip)[0].replace("\u200b", "")
 
@@ -120,18 +129,17 @@ def test_a_workspace_and_its_sessions_are_not_trusted(daemon, home, agent, open_
     page.keyboard.press("Enter")  # no agent has that name, and the terminal stays to say so
     expect(page.locator(".xterm-rows")).to_contain_text("Press Enter to close")
 
-    vscode.menu("Expands", "Resume in Terminal")
-    expect(vscode.notification("cannot be resumed")).to_be_visible()
+    vscode.menu("Expands", "Resume in Terminal", vscode.notification("cannot be resumed").count)
 
-    vscode.menu("<img", "Rename Session")
-    expect(vscode.picker.locator("input[type=text]")).to_have_value(MARKUP)
+    vscode.menu("<img", "Rename Session", vscode.asks_for_a_name)
+    expect(vscode.input).to_have_value(MARKUP)
     daemon.call("session/delete", sessionId=hostile_id)
     page.keyboard.press("Enter")
     assert hostile_id in seen(vscode.notification("[id]"))
     expect(page.locator(".notification-list-item-message a")).to_have_count(0)
     expect(vscode.row("<img")).to_have_count(0)
 
-    vscode.menu("Resume me", "Resume in Terminal")
+    vscode.menu("Resume me", "Resume in Terminal", agent)
     run = agent()
     assert (run["args"][-1], run["cwd"]) == ("resumable", str(folder))
     assert "TITLED_MODEL_BASE_URL" not in run["env"]
@@ -139,7 +147,9 @@ def test_a_workspace_and_its_sessions_are_not_trusted(daemon, home, agent, open_
     assert not (home / "ran").exists()
 
 
-def test_first_use_from_a_missing_daemon_to_imported_sessions(home, transcript, open_vscode):
+def test_first_use_from_a_missing_daemon_to_imported_sessions(
+    home, environ, transcript, open_vscode, request
+):
     for n in range(1500):  # enough for the import to report progress
         transcript(f"s{n}", "Upgrade the image resizer")
     vscode = open_vscode(PATH=os.defpath)
@@ -149,27 +159,29 @@ def test_first_use_from_a_missing_daemon_to_imported_sessions(home, transcript, 
     held = home / "held-titled"  # keeps an import's progress on screen until `go` exists
     held.write_text(f'#!/bin/sh\n{TITLED} "$@"\n{HOLD_IMPORT}\n')
     held.chmod(0o755)
-    vscode.set_machine_settings({"titled.path": "~/held-titled"})
-    vscode.sidebar.locator(".welcome-view").get_by_role("button", name="Import Sessions").click()
+    button = vscode.sidebar.locator(".welcome-view").get_by_role("button", name="Import Sessions")
+    vscode.set_machine_settings({"titled.path": "~/held-titled"}, effect=button)
+    button.click()
     expect(vscode.notification("Importing sessions")).to_contain_text("%")
     (home / "go").touch()
     expect(vscode.notification("Imported 1,500 sessions.")).to_be_visible()
     expect(vscode.row("shop")).to_contain_text("1,500")
 
-    (home / "broken.json").write_text("{")
+    (home / "code/shop/broken.json").write_text("{")
     vscode.run("titled: Import Sessions from Files")
-    expect(vscode.option("broken.json").or_(vscode.option(".."))).not_to_have_count(0)
-    vscode.picker.locator("input[type=text]").fill(str(home / "broken.json"))
-    expect(vscode.option("broken.json")).to_be_visible()
-    vscode.page.keyboard.press("Enter")
+    vscode.choose_file("broken.json")
     expect(vscode.notification("Could not read 1 file.")).to_be_visible()
 
     transcript("later", "Written after the import")
+    store = Daemon(environ).initialize()
+    request.addfinalizer(store.kill)
 
-    def caught_up():
+    def caught_up():  # showing the view catches up, but only every ten seconds
         for tab in ("Explorer", "titled"):
             vscode.page.get_by_role("tab", name=tab).click()
-        vscode.page.wait_for_timeout(500)
-        return vscode.row("1,501").count()
+            expect(vscode.sidebar.get_by_role("heading", level=2)).to_contain_text(tab)
+        return store.get("later")
 
-    eventually(caught_up)
+    eventually(caught_up, step=0.5, seconds=10 + DEADLINE)
+    expect(vscode.row("shop")).to_contain_text("1,501")
+    expect(vscode.notification("was not found")).to_have_count(0)
