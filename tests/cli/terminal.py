@@ -3,10 +3,9 @@
 import shlex
 import shutil
 import subprocess
-import time
 from contextlib import contextmanager
 
-from harness import DEADLINE, require_host
+from harness import DEADLINE, eventually, require_host
 
 
 class Terminal:
@@ -32,13 +31,13 @@ class Terminal:
         return self.tmux("capture-pane", "-p", *["-e"] * colours)
 
     def wait(self, *present, without=None):
-        deadline = time.monotonic() + DEADLINE
-        while True:
+        def shown():
             screen = self.screen()
             if all(text in screen for text in present) and not (without and without in screen):
                 return screen
-            assert time.monotonic() < deadline and "Traceback" not in screen, screen
-            time.sleep(0.03)
+            assert "Traceback" not in screen, screen
+
+        return eventually(shown, self.screen, step=0.03)
 
     def tmux(self, *args, check=True):
         server = [self._program, "-u", "-f", "/dev/null", "-S", self._titled.runtime / "tmux"]

@@ -3,26 +3,18 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import titled as package
-from harness import DEADLINE, TITLED, Daemon, frame
+from harness import TITLED, Daemon, eventually, expect_gone, frame
 from model.endpoint import Endpoint, says
 
 
 def status(titled, *args, **options):
     return titled.json("daemon", "status", *args, **options)[0]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + DEADLINE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_a_command_starts_the_daemon_and_stop_ends_it(titled):
@@ -48,10 +40,13 @@ def test_ten_racing_commands_start_one_daemon(titled, tmp_path):
 
 
 def test_the_daemon_exits_when_idle_and_comes_back_after_that_or_a_kill(titled):
-    titled("append", "s", input="Fix the login bug", env={"TITLED_IDLE_SECONDS": "0.2"})
-    wait_until(lambda: not titled.sockets())
+    # Long enough for the command that started it to connect, on a busy machine too.
+    titled("append", "s", input="Fix the login bug", env={"TITLED_IDLE_SECONDS": "2"})
+    eventually(lambda: not titled.sockets())
     titled("rename", "s", "Kept")
-    os.kill(status(titled)["pid"], signal.SIGKILL)
+    pid = status(titled)["pid"]
+    os.kill(pid, signal.SIGKILL)
+    expect_gone(pid)
     assert titled("get", "s").stdout == "Kept\n"
 
 

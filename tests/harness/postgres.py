@@ -8,7 +8,6 @@ import socket
 import subprocess
 import tempfile
 import threading
-import time
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.util import find_spec
@@ -17,6 +16,7 @@ from urllib.parse import urlsplit
 
 from harness.daemon import DEADLINE
 from harness.hosts import require_host
+from harness.waiting import eventually
 
 PASSWORD = "correct-horse-battery"
 
@@ -59,12 +59,16 @@ class Cluster:
                 stderr=log,
                 **self._as_owner,
             )
-        deadline = time.monotonic() + DEADLINE
-        while self._server.poll() is None and time.monotonic() < deadline:
+
+        def explain():
+            return "PostgreSQL did not start: " + (self._folder / "log").read_text()[-999:]
+
+        def connect():
+            assert self._server.poll() is None, explain()
             with suppress(psycopg.OperationalError):
-                return self.admin().close()
-            time.sleep(0.02)
-        raise RuntimeError("PostgreSQL did not start: " + (self._folder / "log").read_text()[-999:])
+                return self.admin()
+
+        eventually(connect, explain, step=0.02).close()
 
     def stop(self, crash=False):
         """With `crash`, nothing is flushed, and the next start recovers from the WAL."""

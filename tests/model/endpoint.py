@@ -17,7 +17,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-DEADLINE = 30
+from harness import DEADLINE
+
 HOLD = object()
 
 _used_ports = set()

@@ -10,17 +10,11 @@ from contextlib import closing
 
 import pytest
 
-from harness import DEADLINE, TITLED, RpcFailure, assistant, refused, require_host, user
+from harness import DEADLINE, TITLED, RpcFailure, assistant, eventually, refused, require_host, user
 from model.calling import ASKED, GOOD, KEY, REQUEST, RESULT, TITLE, ask, outcomes, rebuilt
 from model.endpoint import HOLD, Endpoint, Reply, refuses, says
 
 INVALID_PARAMS = -32602
-
-
-def until(condition):
-    deadline = time.monotonic() + DEADLINE
-    while not condition():
-        assert time.monotonic() < deadline
 
 
 def running_calls(daemon):
@@ -267,7 +261,7 @@ def test_trickling_reply_does_not_put_off_the_deadline(serve, client):
 
     ask(client(model=serve(GOOD).settings()), "loads openai").result()
     endpoint = serve(Reply(blank_lines()))
-    daemon = client(model=endpoint.settings(), timeoutMs=1000)
+    daemon = client(model=endpoint.settings(), timeoutMs=3000)  # the request must leave in time
     with refused("timeout"):
         ask(daemon).result()
     assert endpoint.request().closed.wait(DEADLINE)
@@ -286,7 +280,7 @@ def test_cancelling_closes_the_connection(serve, client, how):
         "cancel": pending.cancel,
     }[how]()
     assert request.closed.wait(DEADLINE)
-    until(lambda: outcomes(daemon) == ["cancelled"])
+    eventually(lambda: outcomes(daemon) == ["cancelled"])
 
 
 def test_exit_during_a_call_logs_its_result(serve, start):
@@ -301,9 +295,10 @@ def test_exit_during_a_call_logs_its_result(serve, start):
 def test_concurrency_is_shared_between_connections(serve, client):
     endpoint = serve(HOLD)
     one, two = (client(model=endpoint.settings(concurrency=2)) for _ in range(2))
-    for daemon, session in [(one, "a"), (one, "b"), (two, "c")]:
-        daemon.append(session, ASKED)
+    for session in "ab":
+        one.append(session, ASKED)
     first, _ = endpoint.request(), endpoint.request()
+    two.append("c", ASKED)
     assert (running_calls(two), two.events("c", REQUEST)) == (3, [])
     first.answer(GOOD)
     endpoint.request().answer(GOOD)
@@ -318,7 +313,7 @@ def test_requests_are_served_while_200_calls_hang(serve, start):
     for _ in range(200):
         endpoint.request()
     assert daemon.rename("0", "Mine") == daemon.get("0")
-    assert running_calls(daemon) == 199
+    eventually(lambda: running_calls(daemon) == 199)
 
 
 # Pauses

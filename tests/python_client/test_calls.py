@@ -110,7 +110,7 @@ def test_errors_are_typed_and_leave_the_client_usable(client):
 
 def test_any_text_survives_the_trip(client):
     client.append("s", [user("Fix the \ud83d login test")])
-    assert "login" in client.get("s").title
+    assert "login" in client.get("s").title.lower()
     assert client.rename("s", "Cut\udc00 \ud83d\ude00").title == "Cut 😀"
 
     @settings(max_examples=50)

@@ -2,7 +2,6 @@ import asyncio
 import os
 import signal
 import threading
-import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
@@ -12,7 +11,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
-from harness import DEADLINE, assistant, user
+from harness import DEADLINE, assistant, eventually, user
 from model.endpoint import Endpoint, says
 from python_client.chat_models import HeldModel, Server
 from titled_client import process
@@ -52,14 +51,6 @@ def serve(store, run):
 
 def client_of(server):
     return server.middleware._link()._connect()
-
-
-def until(condition):
-    deadline = time.monotonic() + DEADLINE
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return result
 
 
 def logged(server, type, thread="t"):
@@ -104,7 +95,7 @@ def test_a_rename_in_the_state_beats_the_models_title(serve, model):
     model.called()
     assert server.say("Go on", title="Mine") == "Mine"
     model.release(BETTER)
-    until(lambda: logged(server, "session/title-llm-result"))
+    eventually(lambda: logged(server, "session/title-llm-result"))
     assert server.say("Go on") == "Mine"
 
 
@@ -268,7 +259,7 @@ def test_replies_are_read_as_the_built_in_provider_reads_them(serve, model):
         if outcome == "ok":
             server.announced(BETTER, id)
         else:
-            until(lambda id=id: logged(server, "session/title-failed", id))
+            eventually(lambda id=id: logged(server, "session/title-failed", id))
             assert client_of(server).get(id).title == first
         assert logged(server, "session/title-llm-result", id)[0]["outcome"] == outcome
 
@@ -325,8 +316,9 @@ def test_a_middleware_for_each_request_shares_one_daemon(serve, monkeypatch):
         server.announced(f"Login test {n}", f"t{n}")
         return server.middleware._link()
 
+    # In pairs: a request that others overtook would be forgotten before its title came.
     with ThreadPoolExecutor(2) as pool:
-        [shared] = set(pool.map(request, range(12)))
+        [shared] = {used for n in range(0, 12, 2) for used in pool.map(request, (n, n + 1))}
     assert len(shared._owners) == 8
 
 
@@ -361,14 +353,14 @@ def test_bad_settings_are_refused_at_once(options, named):
 
 def test_a_bad_template_is_named_in_the_log(serve, model, caplog):
     assert serve(model=model, prompt_template="Name {this}").say(PROMPT) is None
-    until(lambda: "model.promptTemplate" in caplog.text)
+    eventually(lambda: "model.promptTemplate" in caplog.text)
 
 
 @both
 def test_a_missing_daemon_costs_only_the_title(serve, caplog):
     server = serve(command=["/no/such/titled"])
     assert [server.say(PROMPT), server.say("Go on", title="Mine")] == [None, "Mine"]
-    until(lambda: "cannot start /no/such/titled" in caplog.text)
+    eventually(lambda: "cannot start /no/such/titled" in caplog.text)
 
 
 def test_a_killed_daemon_is_replaced_and_has_its_provider_again(serve, model):
@@ -376,7 +368,7 @@ def test_a_killed_daemon_is_replaced_and_has_its_provider_again(serve, model):
     first, client = server.say(PROMPT), client_of(server)
     model.called()
     os.kill(client.status().pid, signal.SIGKILL)
-    until(lambda: not client.connected)
+    eventually(lambda: not client.connected)
     assert server.say("Go on") == first
     model.called()
     model.release(BETTER)
@@ -395,7 +387,7 @@ def test_a_frozen_daemon_is_waited_for_once(serve, caplog):
         os.kill(pid, signal.SIGCONT)
     assert caplog.text.count("no answer from titled") == 1
     patient = serve()
-    assert "login" in until(lambda: patient.say("Go on")).lower()
+    assert "login" in eventually(lambda: patient.say("Go on")).lower()
     assert kind(patient) == "fallback"
 
 
@@ -405,4 +397,4 @@ def test_a_daemon_that_stays_frozen_is_replaced(serve, monkeypatch):
     server = serve()
     os.kill(client_of(server).status().pid, signal.SIGSTOP)
     assert server.say(PROMPT) is None
-    assert "login" in until(lambda: server.say("Go on")).lower()
+    assert "login" in eventually(lambda: server.say("Go on")).lower()

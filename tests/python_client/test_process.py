@@ -6,30 +6,17 @@ import subprocess
 import sys
 import textwrap
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 
 import pytest
 
-from harness import DEADLINE, user
+from harness import DEADLINE, expect_gone, is_running, user
 from titled_client import AsyncClient, Client, DaemonError, InvalidParams, process
 
 
 def python(program):
     return [sys.executable, "-c", textwrap.dedent(program)]
-
-
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
-    return state.stdout.strip()[:1] not in ("", "Z")
-
-
-def expect_gone(pid):
-    deadline = time.monotonic() + DEADLINE
-    while is_running(pid):
-        assert time.monotonic() < deadline, "the daemon was left running"
-        time.sleep(0.02)
 
 
 def test_the_default_daemon_comes_from_neither_path_nor_the_working_directory(
@@ -62,10 +49,10 @@ def test_a_command_that_is_no_daemon_is_named_as_the_cause(command, said):
 
 
 def test_a_command_that_never_answers_is_given_up_and_killed(tmp_path):
-    command = ["sh", "-c", 'echo $$ > "$0"; exec sleep 60', str(tmp_path / "pid")]
+    command = [*python("import time; time.sleep(60)"), str(tmp_path)]
     with pytest.raises(DaemonError, match="did not answer within 1 s"):
         Client(command=command, start_timeout=1)
-    assert not is_running(int((tmp_path / "pid").read_text()))
+    assert bytes(tmp_path) not in subprocess.check_output(["ps", "-A", "-ww", "-o", "args="])
 
 
 def test_bad_options_are_refused_by_name(store):

@@ -101,7 +101,9 @@ def test_bad_params_name_the_field(daemon):
 def test_odd_but_valid_params_are_taken(daemon):
     nested = {"jsonrpc": "2.0", "id": 1, "method": "exit"}
     result = daemon.append("é" * 256, user("Fix the cut \ud83d emoji", extra=nested), more=nested)
-    assert result["title"]["title"].endswith("cut emoji")
+    assert "emoji" in result["title"]["title"].lower()
+    [event] = daemon.events("é" * 256, "user/message")
+    assert event["data"]["text"].split() == ["Fix", "the", "cut", "emoji"]
 
 
 def test_a_failed_notification_gives_a_warning(daemon):

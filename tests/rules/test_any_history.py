@@ -9,7 +9,6 @@ from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
     invariant,
-    precondition,
     rule,
     run_state_machine_as_test,
 )
@@ -80,15 +79,18 @@ def test_two_daemons_under_random_use(start):
         def refresh(self, side):
             self.refreshes.append(daemons[side].refresh(self.session))
 
-        @precondition(lambda self: self.calls)
+        # No preconditions: these depend on timing, and Hypothesis fails when its choices do.
         @rule(index=st.integers(0, 5), fails=st.booleans())
         def answer(self, index, fails):
+            if not self.calls:
+                return
             call = self.calls.pop(index % len(self.calls))
             call.fail() if fails else call.answer(f"Answer {next(numbers)}")
 
-        @precondition(lambda self: self.pin and not self.restarted)
         @rule(side=sides)
         def crash(self, side):
+            if self.restarted or not self.pin:
+                return
             self.restarted = True
             self.calls = [call for call in self.calls if call.daemon is not daemons[side]]
             self.refreshes = [sent for sent in self.refreshes if sent.daemon is not daemons[side]]
@@ -113,5 +115,5 @@ def test_two_daemons_under_random_use(start):
                         self.pin = None
             assert self.pin in (None, replay(log))
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=20, stateful_step_count=30))
+    run_state_machine_as_test(Machine, settings=settings(max_examples=20, stateful_step_count=40))
     assert daemons[0].call("store/rebuild")["repaired"] == 0

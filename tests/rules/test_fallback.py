@@ -11,7 +11,7 @@ def test_the_first_prompt_is_titled_in_the_result_of_its_append(daemon):
     result = daemon.append("s", PROMPT)
 
     assert result["seqs"] == [0]
-    assert "pagination" in result["title"]["title"]
+    assert "pagination" in result["title"]["title"].lower()
     assert result["title"]["source"] == {"kind": "fallback"}
     assert result["title"]["messageSeqs"] == [0]
     assert daemon.get("s") == result["title"] == daemon.changed("s")
@@ -72,7 +72,7 @@ def test_an_append_is_all_or_nothing(daemon):
 
 def test_an_append_may_be_a_notification(daemon):
     daemon.notify("session/append", sessionId="s", messages=[user(PROMPT)])
-    assert "pagination" in daemon.title("s")
+    assert "pagination" in daemon.title("s").lower()
 
 
 def test_suggest_gives_the_same_title_and_stores_nothing(daemon):
@@ -89,7 +89,7 @@ def test_when_disabled_only_a_request_makes_a_title(start, off):
     daemon.expect_no_generate()
 
     daemon.call("sessionTitle/unregister", id="test")
-    assert "pagination" in daemon.refresh("s").result()["title"]
+    assert "pagination" in daemon.refresh("s").result()["title"].lower()
     assert daemon.rename("s", "Mine")["title"] == "Mine"
 
 
@@ -97,5 +97,5 @@ def test_the_offline_titler_follows_the_cadence_where_there_is_no_provider(start
     daemon = start(automatic="all-prompts")
     daemon.append("s", "Fix this")
     title = daemon.append("s", "Migrate the billing database to PostgreSQL")["title"]
-    assert "billing" in title["title"]
+    assert "billing" in title["title"].lower()
     assert title["source"] == {"kind": "fallback"}

@@ -75,10 +75,11 @@ def test_only_a_refresh_that_succeeds_unpins(daemon):
     assert refresh.result()["source"] == {"kind": "provider", "provider": "test"}
 
 
-def test_a_refresh_can_pin_its_title(start):
+def test_a_refresh_can_pin_its_title(daemon, start):
+    words = daemon.title("s").lower().split()
     title = start(style="kebab").refresh("s", pin=True).result()
     assert title["source"] == {"kind": "user"}
-    assert title["title"].startswith("add-pagination")
+    assert title["title"] == "-".join(words)
 
 
 @pytest.mark.parametrize(

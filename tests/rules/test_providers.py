@@ -75,7 +75,7 @@ def test_shutdown_cancels_calls_without_waiting_for_them(daemon, asked):
 
 
 def test_a_call_past_its_deadline_fails_and_is_cancelled(start):
-    daemon = start(timeoutMs=50)
+    daemon = start(timeoutMs=2000)  # the deadline also covers reading the log, before the call
     daemon.append("s", PROMPT)
     with refused("timeout"):
         daemon.register().refresh("s").result()

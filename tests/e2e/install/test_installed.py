@@ -27,7 +27,8 @@ def test_an_installed_copy_titles_a_session(origin, tmp_path, home):
     pip(python, "install", "--no-compile", source)
 
     daemon = Daemon(clean_environ(home), command=[titled, "serve"], cwd=home).initialize()
-    assert "pagination" in daemon.append("s", "hi", "Please add pagination")["title"]["title"]
+    daemon.append("s", "hi", "Please add pagination")
+    assert "pagination" in daemon.title("s").lower()
     assert daemon.stop() == 0
     picker = "from titled_cli.picker import app; import titled_client, titled.providers.lending"
     subprocess.run([python, "-c", picker], cwd=home, check=True)

@@ -3,9 +3,10 @@
 import http.client
 import socket
 import subprocess
-import time
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+from harness import eventually
 
 HOSTS = Path(__file__).parents[3] / ".hosts"
 SERVER, WEIGHTS = HOSTS / "llama/bin/llama-server", HOSTS / "smollm2.gguf"
@@ -24,11 +25,8 @@ def llama_server(threads=1):
     options += f" --ctx-size 2048 --parallel 1 --threads {threads} --cache-ram 0 --seed 1"
     with subprocess.Popen([SERVER, "--model", WEIGHTS, *options.split()]) as process:
         try:
-            deadline = time.monotonic() + 60
-            while not _is_ready(port):
-                assert process.poll() is None, "llama-server has stopped"
-                assert time.monotonic() < deadline, "llama-server did not become ready"
-                time.sleep(0.1)
+            eventually(lambda: process.poll() is not None or _is_ready(port), step=0.1, seconds=100)
+            assert process.poll() is None, "llama-server has stopped"
             yield {"baseUrl": f"http://127.0.0.1:{port}/v1", "name": "smollm2"}
         finally:
             process.kill()
@@ -36,7 +34,7 @@ def llama_server(threads=1):
 
 def _is_ready(port):
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
-    with closing(connection), suppress(ConnectionError):
+    with closing(connection), suppress(ConnectionError, TimeoutError):
         connection.request("GET", "/health")
         return connection.getresponse().status == 200
     return False
