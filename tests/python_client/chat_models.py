@@ -1,9 +1,11 @@
 """Chat models for tests, and a real agent graph around the middleware."""
 
+import asyncio
 import itertools
 from queue import SimpleQueue
 from typing import Any
 
+import pytest
 from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
@@ -12,6 +14,10 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import Field
 
 from harness import DEADLINE, user
+
+PROMPT = "Fix the flaky login test"
+BETTER = "Login test flakiness"
+both = pytest.mark.parametrize("run", [None, asyncio.run], ids=["sync", "async"])
 
 
 def agent_model():
@@ -72,3 +78,15 @@ class Server:
     def announced(self, title, thread="t"):
         while self.titles.get(timeout=DEADLINE) != (thread, title):
             pass
+
+
+def client_of(server):
+    return server.middleware._link()._connect()
+
+
+def logged(server, type, thread="t"):
+    return [event.data for event in client_of(server).events(thread, limit=1000, type=type).events]
+
+
+def kind(server, thread="t"):
+    return client_of(server).get(thread).source.kind
