@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import titled
 from titled.protocol.locations import MEMORY, is_postgres
+from titled.protocol.locks import try_lock
 from titled_cli.output import Failure
 
 # -P: a module in the working directory must not stand in for one of ours.
@@ -91,15 +92,6 @@ def wait_for_exit(path: str, seconds: float) -> bool:
                 return False
             time.sleep(POLL_SECONDS)
     return True
-
-
-def try_lock(descriptor: int) -> bool:
-    import fcntl
-
-    with suppress(BlockingIOError):
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
-    return False
 
 
 def caller_environ() -> dict[str, str]:

@@ -1,13 +1,13 @@
 """Serves many clients on a Unix socket, and exits when none has needed it for a while."""
 
 import asyncio
-import fcntl
 import os
 import socket
 import time
 from contextlib import suppress
 
 from titled.protocol.locations import file_identity
+from titled.protocol.locks import try_lock
 from titled.rpc.channel import Channel
 from titled.rpc.connection import Connection
 from titled.rpc.daemon import Daemon, running
@@ -22,7 +22,7 @@ async def serve(store: str, path: str) -> int:
     os.umask(0o077)
     with open(path + ".lock", "w") as lock:
         deadline = time.monotonic() + HANDOVER_SECONDS
-        while not _take(lock.fileno()):
+        while not try_lock(lock.fileno()):
             if _is_served(path):
                 return 0
             if time.monotonic() > deadline:
@@ -77,14 +77,6 @@ async def _listen(daemon: Daemon, store: str, path: str) -> None:
     server.close()
     daemon.stop()
     await asyncio.gather(*serving)
-
-
-def _take(lock: int) -> bool:
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _is_served(path: str) -> bool:

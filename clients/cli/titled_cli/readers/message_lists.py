@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 
+from titled.protocol.deerflow import spoken
 from titled_cli.readers.fields import (
     Json,
     at,
@@ -93,14 +94,7 @@ def _messages(source: Source, entries: list[Json]) -> Iterator[Json]:
             if role not in _SILENT_ROLES and at(entry, "content") and not at(entry, "type"):
                 source.damaged.append(f"message {number} has the unknown role {role!r}")
             continue
-        extra = at(fields, "additional_kwargs")
-        hidden = at(extra, "hide_from_ui") and not at(extra, "human_input_response")
-        summary = at(fields, "name") == "summary"
-        summary = summary or at(extra, "lc_source") == "summarization"
-        if hidden or summary or at(extra, "dynamic_context_reminder"):
-            continue
-        answer = string(extra, "human_input_response", "value")  # to a clarification card
-        content = answer or at(extra, "original_user_content") or _content(fields)
+        content = spoken(_content(fields), at(fields, "name"), at(fields, "additional_kwargs"))
         if found := message(_ROLES[role], content, at(fields, "id"), None):
             # Saying the same thing twice is two messages.
             copies[found["id"]] += 1

@@ -6,6 +6,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from titled.protocol.data import Message
+from titled.protocol.deerflow import spoken
 
 
 def dialogue(messages: Iterable[BaseMessage]) -> list[Message]:
@@ -13,22 +14,11 @@ def dialogue(messages: Iterable[BaseMessage]) -> list[Message]:
 
 
 def _said(message: BaseMessage) -> Message | None:
-    extra = message.additional_kwargs
-    content = _with_text(message.content)
-    if isinstance(message, HumanMessage):
-        # DeerFlow hides the answer to a clarification card, though a person gave it.
-        match extra.get("human_input_response"):
-            case {"value": str(answer)}:
-                return Message("user", answer, message.id or None)
-        if isinstance(typed := extra.get("original_user_content"), str):
-            content = typed
-    elif not isinstance(message, AIMessage):
-        return None
-    is_summary = message.name == "summary" or extra.get("lc_source") == "summarization"
-    if is_summary or extra.get("hide_from_ui") or extra.get("dynamic_context_reminder"):
+    content = spoken(message.content, message.name, message.additional_kwargs)
+    if not content or not isinstance(message, HumanMessage | AIMessage):
         return None
     role = "user" if isinstance(message, HumanMessage) else "assistant"
-    return Message(role, content, message.id or None)
+    return Message(role, _with_text(content), message.id or None)
 
 
 def _with_text(content: str | list[Any]) -> str | list[Any]:
