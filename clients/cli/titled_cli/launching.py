@@ -40,17 +40,23 @@ def plan(row: Json) -> Launch:
         raise Failure(f"this session {owner}; titled can resume those of {', '.join(RESUME)}")
     if not is_plain:
         raise Failure(f"{session_id!r} is not an id that {app} would give, so it is not passed on")
-    launch = Launch([*RESUME[app], session_id], cwd or None)
-    if cwd and not (os.path.isabs(cwd) and os.path.isdir(cwd)):
-        by_hand = shlex.join(launch.command)
-        raise Failure(
-            f"the session's folder {cwd!r} is not there; if it moved, try `{by_hand}` in it"
-        )
-    return launch
+    if cwd and not os.path.isabs(cwd):
+        raise Failure(f"the session's folder {cwd!r} is not a full path")
+    return Launch([*RESUME[app], session_id], cwd or None)
+
+
+def missing_folder(launch: Launch) -> str | None:
+    """What to tell a person if the session's folder is gone."""
+    if launch.cwd is None or os.path.isdir(launch.cwd):
+        return None
+    by_hand = shlex.join(launch.command)
+    return f"the session's folder {launch.cwd!r} is not there; if it moved, try `{by_hand}` in it"
 
 
 def program(launch: Launch) -> str:
     """Looked up before changing folder, so that nothing in the session's folder can stand in."""
+    if problem := missing_folder(launch):
+        raise Failure(problem)
     if found := shutil.which(launch.command[0]):
         return os.path.abspath(found)
     raise Failure(f"`{launch.command[0]}` is not on PATH; install it to resume this session")

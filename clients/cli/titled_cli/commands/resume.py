@@ -14,9 +14,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     with connect(args.store) as daemon:
         launch = launching.plan(sessions.find(daemon, args.id))
+    if not (args.json or args.print):
+        launching.hand_over(launch)
     if args.json:
         output.print_json(launch._asdict())
-    elif args.print:
-        print(output.safe(launch.for_a_shell()))
     else:
-        launching.hand_over(launch)
+        print(output.safe(launch.for_a_shell()))
+    if problem := launching.missing_folder(launch):
+        output.warn(problem)
