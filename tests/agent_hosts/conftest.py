@@ -1,16 +1,31 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
-from agent_hosts.support import FOLDERS
+from agent_hosts.support import FOLDERS, program
 from cli.running import titled  # noqa: F401
 from importing.support import SAMPLES
 from model.endpoint import Endpoint, says
 
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(autouse=True)
+def patience(titled):  # noqa: F811
+    titled.environ["PYTHONPATH"] = str(HERE / "patient")
+
+
+@pytest.fixture
+def stand_ins(titled, home):  # noqa: F811
+    """The only programs on the PATH, so that no real host can be started."""
+    for name in ("codex", "opencode"):
+        program(home / "bin", name, (HERE / f"stand_in_{name}.py").read_text())
+    titled.environ["PATH"] = str(home / "bin")
+
 
 @pytest.fixture
 def client(titled):  # noqa: F811
-    """Also warms the daemon, whose start on a busy machine could outlast a hook's deadline."""
     return titled.client()
 
 

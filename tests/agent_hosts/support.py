@@ -2,6 +2,7 @@ import json
 import sys
 from pathlib import Path
 
+from harness import user
 from importing.support import EXPECTED
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -33,3 +34,12 @@ def program(folder, name, source):
     path.write_text(f"#!{sys.executable}\n{source}")
     path.chmod(0o755)
     return path
+
+
+def sync(titled, *options, status=0):
+    steps = titled.json("sync", "--yes", *options, status=status)
+    return [(step["previous"], step["title"], step["status"]) for step in steps]
+
+
+def offline_title(client, prompt):
+    return client.call("sessionTitle/suggest", messages=[user(prompt)])["title"]

@@ -9,7 +9,7 @@ import tty
 
 import pytest
 
-from agent_hosts.support import FIXTURES, dialogue, expected_prompts, records
+from agent_hosts.support import FIXTURES, dialogue, expected_prompts, offline_title, records
 from harness import DEADLINE, TITLED, require_host
 from importing.support import append_records, claude, claude_title, logged_prompts
 from titled_cli.agents.hooks import process
@@ -56,7 +56,7 @@ def test_recorded_events_and_an_import_log_each_turn_once(
         samples(app)
     session = replay(titled, app)
     assert logged_prompts(client, session) == expected_prompts(session)
-    assert "CSV" in client.title(session)
+    assert "csv" in client.title(session).lower()
     if transcript_is == "behind":
         samples(app)
     titled("import")
@@ -79,6 +79,7 @@ def test_codex_events_meet_their_rollout(titled, client, samples):
 def test_a_prompt_that_is_repeated_is_logged_each_time(hook, titled, client, transcript):
     for number in range(3):
         hook(prompt="Run the tests again")
+        assert len(logged_prompts(client, "s")) == number + 1
         append_records(transcript, claude("Run the tests again", uuid=f"u{number}"))
         hook("Stop", last_assistant_message="They pass.")
     titled("import")
@@ -88,7 +89,7 @@ def test_a_prompt_that_is_repeated_is_logged_each_time(hook, titled, client, tra
 def test_claude_code_gets_a_title_at_once_and_the_models_with_the_next_prompt(model, hook, client):
     client.call("sessionTitle/watch")
     first = hook()
-    assert "backup" in first
+    assert first == offline_title(client, PROMPT)
     client.changed("s", "Title from the model")
     assert hook("Stop", last_assistant_message="It is the upload.") is None
     assert hook(prompt="Fix it", session_title=first) == "Title from the model"
@@ -127,7 +128,7 @@ def test_our_title_typed_by_the_person_is_theirs(hook, client, transcript):
     drifting = {"TITLED_AUTOMATIC": "all-prompts"}
     client.append("s", "Now migrate the billing tables to PostgreSQL")
     assert hook(prompt="Write the Kubernetes manifests", session_title=ours, env=drifting) is None
-    assert client.title("s") != ours
+    assert (client.title("s"), client.get("s")["source"]) == (ours, {"kind": "user"})
 
 
 @pytest.mark.parametrize("name", [None, "Mine"])
@@ -140,7 +141,7 @@ def test_only_a_persons_name_outlasts_a_clear(name, hook, titled, client, transc
     titled("import")
     shown = hook(prompt="Add a dark mode toggle", session_title=carried) or carried
     assert shown == client.title("s")
-    assert shown == name or (name is None and "dark mode" in shown)
+    assert shown == (name or offline_title(client, "Add a dark mode toggle"))
 
 
 def test_an_import_does_not_take_our_title_for_a_persons(hook, titled, client, transcript):
@@ -152,7 +153,7 @@ def test_an_import_does_not_take_our_title_for_a_persons(hook, titled, client, t
 def test_a_long_session_met_late_is_titled_by_its_opening(hook, titled, client, transcript):
     filler = [{"type": "attachment", "sessionId": "s", "text": "x" * 100_000}] * 10
     append_records(transcript, claude(PROMPT), *filler, claude("Look at the logs"), *filler)
-    assert "backup" in hook(prompt="Try it once more")
+    assert hook(prompt="Try it once more") == offline_title(client, PROMPT)
     append_records(transcript, claude("Try it once more"))
     titled("import")
     assert sorted(logged_prompts(client, "s")) == ["Look at the logs", "Try it once more", PROMPT]
@@ -163,7 +164,7 @@ def test_a_long_session_met_late_is_titled_by_its_opening(hook, titled, client, 
     [{"CI": "true"}, {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}, {"CLAUDE_CODE_ENTRYPOINT": "sdk-py"}],
 )
 def test_a_headless_run_gets_only_the_offline_title(env, model, hook, client):
-    assert "backup" in hook(env=env)
+    assert hook(env=env) == offline_title(client, PROMPT)
     hook("Stop", env=env, last_assistant_message="It is the upload.")
     assert not client.call("session/list")["sessions"][0]["interactive"]
     assert client.call("server/status")["runningCalls"] == len(model.requests) == 0
@@ -297,7 +298,7 @@ def test_a_stuck_daemon_does_not_hold_the_turn(titled, client):
     pid = client.call("server/status")["pid"]
     os.kill(pid, signal.SIGSTOP)
     try:
-        done = titled("hook", "claude-code", input=GOOD)
+        done = titled("hook", "claude-code", input=GOOD, env={"PYTHONPATH": ""})
     finally:
         os.kill(pid, signal.SIGCONT)
     assert done.stdout == "{}\n"

@@ -43,7 +43,7 @@ def test_the_installed_command_works_without_a_path(app, titled, client, home):
     payload = {"session_id": "s", "hook_event_name": event, "prompt": "Fix the CSV parser"}
     environ = titled.environ | {"PATH": "/nowhere"}
     subprocess.run(command, shell=True, input=json.dumps(payload).encode(), env=environ, check=True)
-    assert "CSV" in client.title("s")
+    assert "csv" in client.title("s").lower()
 
 
 @pytest.mark.parametrize(

@@ -7,14 +7,14 @@ import socket
 import sqlite3
 import subprocess
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from agent_hosts.support import program, records
+from agent_hosts.support import program, records, sync
 from harness import DEADLINE, TITLED
 from importing.support import append_records, claude, claude_title
 
+pytestmark = pytest.mark.usefixtures("stand_ins")
 PROMPT = "Why does the nightly backup job time out?"
 NAMED = {  # a sample session of each host, and the name that it has there
     "claude-code": ("0a46fbb9-71d3-4345-a7e7-9e5fd5beea0f", "CSV quoting work"),
@@ -24,24 +24,11 @@ NAMED = {  # a sample session of each host, and the name that it has there
 }
 
 
-@pytest.fixture(autouse=True)
-def stand_ins(titled, home):
-    """The only programs on the PATH, so that no real host can be started."""
-    for name in ("codex", "opencode"):
-        program(home / "bin", name, Path(__file__).with_name(f"stand_in_{name}.py").read_text())
-    titled.environ["PATH"] = str(home / "bin")
-
-
 @pytest.fixture
 def transcript(titled, client, home):
     path = append_records(home / ".claude/projects/shop/s.jsonl", claude(PROMPT))
     titled("import")
     return path
-
-
-def sync(titled, *options, status=0):
-    steps = titled.json("sync", "--yes", *options, status=status)
-    return [(step["previous"], step["title"], step["status"]) for step in steps]
 
 
 def files(home):
@@ -90,8 +77,9 @@ def test_claude_code_gets_one_compact_line_and_keeps_its_place_in_the_list(
         file.write(b'{"torn')
     os.utime(transcript, (1000, 1000))
     sync(titled)
-    line = f'{{"type":"ai-title","aiTitle":"{client.title("s")}","sessionId":"s"}}'
-    assert transcript.read_text().endswith(f'{{"torn\n{line}\n')
+    line = f'{{"type":"ai-title","aiTitle":"{client.title("s")}","sessionId":"s",'
+    *_, torn, added, end = transcript.read_text().split("\n")
+    assert (torn, added[: len(line)], end) == ('{"torn', line, "")
     assert transcript.stat().st_mtime == 1000
 
 
@@ -110,6 +98,27 @@ def test_going_back_to_an_earlier_name_in_the_host_is_a_rename(titled, client, t
     sync(titled)
     append_records(transcript, claude_title("Old name"))
     assert sync(titled) == [("Old name", "Given here", "kept")]
+
+
+@pytest.mark.parametrize("scope", [[], ["--app", "claude-code"]])
+@pytest.mark.parametrize("fate", ["erased here", "deleted there", "renamed there"])
+def test_each_undo_is_of_one_sync_even_if_nothing_is_left_of_it(fate, scope, titled, transcript):
+    sync(titled)
+    other = append_records(transcript.with_name("t.jsonl"), claude("Add a dark mode", "t"))
+    titled("import")
+    sync(titled)
+    if fate == "erased here":
+        titled("rm", "t")
+    elif fate == "deleted there":
+        other.unlink()
+    else:
+        append_records(other, claude_title("Given there", "t"))
+    before = transcript.read_bytes()
+    for option in ("--dry-run", "--yes"):
+        assert "->" not in titled("sync", "--undo", option, *scope).stdout
+    assert transcript.read_bytes() == before
+    assert [status for *_, status in sync(titled, "--undo", *scope)] == ["written"]
+    assert "no sync to undo" in titled("sync", "--undo").stderr
 
 
 def test_a_rename_made_while_the_question_stands_is_kept(titled, transcript):
@@ -149,6 +158,10 @@ def test_qwen_code_gets_a_link_in_its_chain_once_the_session_is_closed(titled, c
     *_, before, added = records(path)
     assert added["parentUuid"] == before["uuid"]
     assert added["systemPayload"] == {"customTitle": ours, "titleSource": "auto"}
+    runtime.write_text(json.dumps({"pid": os.getpid()}))
+    for _ in range(2):
+        assert sync(titled, "--undo") == [(ours, theirs, "kept")]
+    runtime.unlink()
     client.rename(session, "😀" * 101)
     assert "200" in titled.json("sync", "--yes")[0]["reason"]
 

@@ -4,7 +4,10 @@ import json
 import socket
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
+
+import harness
 
 HOSTS = Path(__file__).parents[2] / ".hosts/agents"
 DEADLINE = 45
@@ -29,12 +32,7 @@ def is_offline():
     return [name for _, name in socket.if_nameindex()] == ["lo"]
 
 
-def eventually(check, explain=lambda: ""):
-    deadline = time.monotonic() + DEADLINE
-    while not (found := check()):
-        assert time.monotonic() < deadline, explain()
-        time.sleep(0.2)
-    return found
+eventually = partial(harness.eventually, step=0.2, seconds=DEADLINE)
 
 
 class Sandbox:

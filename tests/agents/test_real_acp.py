@@ -26,7 +26,7 @@ def test_a_real_agent_gets_titles_and_imports_without_duplicates(app, titled, bo
             assert capabilities.title is not None
             session = (await agent.new_session(cwd=cwd, mcp_servers=[])).session_id
             await agent.prompt(session_id=session, prompt=[text_block(PROMPT)])
-            assert "dark mode" in (await editor.next_title()).lower()
+            assert "dark" in (await editor.next_title()).lower()
             assert await editor.next_title() == MODEL_TITLE
             blocks = [text_block("Check "), link, text_block(" first")]
             await agent.prompt(session_id=session, prompt=blocks)

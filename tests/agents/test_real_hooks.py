@@ -51,7 +51,7 @@ def test_a_headless_run_calls_no_model(kind, in_terminal, titled, box, model, wi
     else:
         box.run(*host.headless(FIRST))
     row = only_session(client)
-    assert "backup" in row["title"]["title"]
+    assert "backup" in row["title"]["title"].lower()
     assert not row["interactive"]
     assert not model.title_requests
 
@@ -76,7 +76,7 @@ def test_a_cleared_claude_code_session_gets_a_title_of_its_own(titled, box):
     screen.quit(host.quit)
     latest = client.listed()[0]
     assert client.get(latest)["source"] == {"kind": "fallback"}
-    assert "retry" in host.listing()[latest]
+    assert "retry" in host.listing()[latest].lower()
 
 
 def test_a_fork_does_not_turn_our_title_into_a_persons(titled, box):

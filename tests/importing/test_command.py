@@ -4,12 +4,11 @@ import json
 import os
 import shutil
 import sqlite3
-import time
 import zipfile
 from contextlib import closing
 from pathlib import Path
 
-from harness import DEADLINE
+from harness import eventually
 from importing.support import (
     EXPECTED,
     append_records,
@@ -211,7 +210,4 @@ def test_catching_up(titled, home, store, daemon):
     assert daemon.listed() == ["a"]
 
     titled("ls")
-    deadline = time.monotonic() + DEADLINE
-    while "b" not in daemon.listed():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    eventually(lambda: "b" in daemon.listed())

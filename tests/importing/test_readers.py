@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -10,18 +11,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from importing.support import EXPECTED, SAMPLES, append_records, claude, claude_title, minute
+from titled_cli.agents.hooks.hosts import HOSTS
 from titled_cli.importing import formats, scan
 from titled_cli.importing.report import Report
-from titled_cli.readers import claude_code, documents, source
+from titled_cli.readers import codex, documents, source
 from titled_cli.readers.fields import millis
 
 LOGS = [entry for entry in EXPECTED if ".jsonl" in entry["file"]]
 READERS = {agent.APP: agent for agent in formats.AGENTS}
 
 
-def read(path):
+def read(path, modified=1):
     with source.open_bytes(str(path)) as file:
-        [found] = formats.sources(file, str(path), modified=1)
+        [found] = formats.sources(file, str(path), modified)
         return [*formats.recognise(found, formats.READERS).sessions(found)]
 
 
@@ -56,9 +58,10 @@ def test_claude_code_keeps_queued_prompts_and_notes_a_fork(session):
 
 
 def test_a_repeated_claude_title_keeps_its_first_time_and_an_empty_one_clears(session):
-    records = [claude_title("A"), claude("One", timestamp=minute(1))]
-    records += [claude_title("A"), claude("Two", timestamp=minute(2))]
-    assert session(*records)["title"] == {"title": "A", "byUser": True, "time": millis(minute(1))}
+    records = [claude("One", timestamp=minute(1)), claude_title("A")]
+    records += [claude("Two", timestamp=minute(2)), claude_title("A")]
+    between = {"time": millis(minute(1)), "until": millis(minute(2))}
+    assert session(*records)["title"] == {"title": "A", "byUser": True, **between}
     assert "title" not in session(*records, claude_title(""))
 
 
@@ -194,25 +197,32 @@ def test_a_file_saved_on_windows(samples, name, encoding):
     assert read(path) == clean
 
 
-@pytest.mark.parametrize("entry", LOGS, ids=lambda entry: entry["session_id"][-12:])
+@pytest.mark.parametrize(
+    "entry", [entry for entry in LOGS if entry["app"] in HOSTS], ids=lambda e: e["session_id"][-12:]
+)
 def test_parts_of_a_log_agree_with_the_whole(entry):
     reader, path = READERS[entry["app"]], str(SAMPLES / entry["file"])
-    whole, end = source.tail(reader, path)
+    [whole] = read(path, os.stat(path).st_mtime_ns // 1_000_000)
     assert source.current_title(reader, path) == whole.get("title")
     assert source.current_title(reader, path, window=64 * 1024) == whole.get("title")
-    if not path.endswith(".zstd"):
-        parts = [source.tail(reader, path, at, at + 999)[0] for at in range(0, end, 999)]
-        assert [m for part in parts if part for m in part["messages"]] == whole["messages"]
+    parts = [source.part(reader, path, at, at + 999) for at in range(0, os.path.getsize(path), 999)]
+    assert [m for part in parts if part for m in part["messages"]] == whole["messages"]
 
 
-def test_a_tail_comes_back_to_an_unfinished_line(tmp_path):
-    path = append_records(tmp_path / "s.jsonl", claude("One"))
-    line = json.dumps(claude("Two")) + "\n"
-    with path.open("a") as file:
-        print(line[:20], end="", file=file, flush=True)
-        _, offset = source.tail(claude_code, str(path))
-        file.write(line[20:])
-    assert said(source.tail(claude_code, str(path), offset)[0]) == ["Two"]
+def test_codex_index_is_followed_as_it_grows_tears_and_is_rewritten(tmp_path):
+    def line(name):
+        return json.dumps({"id": "s", "thread_name": name}) + "\n"
+
+    index, rollout = tmp_path / "session_index.jsonl", str(tmp_path / "sessions/s.jsonl")
+    for text, shown in [
+        (line("A"), "A"),
+        (line("A") + line("B")[:-4], "A"),
+        (line("A") + line("B"), "B"),
+        (line("Longer than both of those together" * 2), "Longer than both of those together" * 2),
+        (line("C"), "C"),
+    ]:
+        index.write_text(text)
+        assert codex.title_of(rollout, "s", in_bulk=False)["title"] == shown
 
 
 def test_readers_of_logs_load_nothing_heavy():

@@ -51,22 +51,31 @@ def is_superseded(session: Session, generation: int, started: Moment) -> bool:
 
 
 def adopt_host_title(change: Change, host: HostTitle, settings: Settings) -> None:
-    """Takes a host's title if it is news: neither seen before nor written there by us."""
+    """Takes a host's title if it is news: neither seen nor written there by us, or given again."""
     session, seen = change.after, change.after.host_title
-    title = normalise(host.title[:MAX_RAW_TITLE])
-    if title in session.synced:
-        return
+    whole = normalise(host.title[:MAX_RAW_TITLE])
     only_bytes = Settings(max_words=MAX_RAW_TITLE, max_chars=MAX_RAW_TITLE)
     title = fit(
-        title if host.by_user else mask(title),
+        whole if host.by_user else mask(whole),
         structs.replace(only_bytes, max_bytes=settings.max_bytes),
     )
-    if not title or (seen and seen.title == title and seen.by_user >= host.by_user):
+    was_seen = seen and seen.title == title and seen.by_user >= host.by_user
+    is_known = was_seen or whole in session.synced
+    if not title or (is_known and not _is_given_again(session, host, (title, whole))):
         return
     if not session.pinned or (host.by_user and _is_later_rename(session, host)):
         source = Source("user") if host.by_user else Source("imported", app=session.app or "host")
         change.log_title(events.TitleData(title, source, []))
     change.log(events.HOST_TITLE, to_builtins(structs.replace(host, title=title)))
+
+
+def _is_given_again(session: Session, host: HostTitle, spellings: tuple[str, str]) -> bool:
+    """A write is logged before it is tried, so an old title with an old time means it failed."""
+    latest, known_at = session.host_latest
+    if host.time is None or host.time <= known_at:
+        return False
+    is_pinned_already = session.pinned and session.title and session.title.title in spellings
+    return latest not in spellings or (host.typed and not is_pinned_already)
 
 
 def _is_later_rename(session: Session, host: HostTitle) -> bool:

@@ -45,12 +45,15 @@ async def recent(store: Store, change: Change) -> list[Event]:
 
 
 def is_late(item: "Said", recent: list[Event], change: Change) -> bool:
-    """Whether the transcript, or another watcher of the session, has brought it already."""
+    """Whether the transcript, or another watcher of the session, has brought it already.
+
+    An earlier message that was itself logged early has had its sighting, so this is a repetition.
+    """
     log = recent + change.events[-RECENT_EVENTS:]
     messages = [event for event in log if event.type in (events.PROMPT, events.REPLY)]
     return any(
         (event.type, event.data["text"]) == (item.type, item.text)
-        and (event is messages[-1] or event.seq not in change.after.early)
+        and (event is messages[-1] or not event.data.get("early"))
         for event in messages
     )
 

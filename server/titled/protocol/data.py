@@ -79,11 +79,15 @@ class Event(Record):
 
 
 class HostTitle(Record):
-    """The title that a session has in its host. `byUser`: the host shows that a person typed it."""
+    """The title that a session has in its host. `byUser`: the host shows that a person typed it.
+
+    `time` is the earliest that it can have been given. `typed`: the host recorded a rename then.
+    """
 
     title: str
     by_user: bool = False
     time: Count | None = None
+    typed: bool = False
 
 
 class SessionInfo(Record):

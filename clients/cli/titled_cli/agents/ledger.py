@@ -1,7 +1,7 @@
 """What we wrote into a host and saw there, and so whether its title is ours to replace.
 
-`ours` is a session's Snapshot. `shown` is the title in the host, as a reader gives it, with
-`typedAt` where the host shows when a person typed it.
+`ours` is a session's Snapshot. `shown` is the title in the host, as a reader gives it. Where
+its `time` is only the earliest that it can have been given, `until` is the latest.
 """
 
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from titled_cli import sessions
 from titled_cli.connection import Connection, Json
 
+WRITTEN, SEEN = "session/title-synced", "session/host-title"
 NAMESAKES = 20
 UNDO = "undo "  # before a run's name, in the entries that take its writes back
 
@@ -19,8 +20,7 @@ class Ledger(NamedTuple):
 
     @classmethod
     def read(cls, daemon: Connection, session_id: str) -> "Ledger":
-        types = ("session/title-synced", "session/host-title")
-        return cls(*([*sessions.events(daemon, session_id, type)] for type in types))
+        return cls(*([*sessions.events(daemon, session_id, type)] for type in (WRITTEN, SEEN)))
 
     def knows(self, title: str) -> bool:
         return any(same(event["data"]["title"], title) for event in self.written + self.seen)
@@ -35,14 +35,14 @@ class Ledger(NamedTuple):
         if self._has_stood_since_before(shown, ours):
             return True
         is_renamed = ours["source"]["kind"] == "user"
-        return bool(is_renamed and shown.get("time") and shown["time"] < ours["updatedAt"])
+        return bool(is_renamed and _given_by(shown) < ours["updatedAt"])
 
     def wrote(self, shown: Json) -> bool:
         """Whether it is our latest write. Going back to an earlier one was somebody's choice."""
         for entry in reversed(self.written):
             if self.seen and self.seen[-1]["seq"] > entry["seq"]:
                 break
-            if (shown.get("typedAt") or 0) > entry["time"]:
+            if _typed_at(shown) > entry["time"]:
                 break
             if same(entry["data"]["title"], shown["title"]):
                 return True
@@ -67,7 +67,7 @@ class Ledger(NamedTuple):
         later = (entry for entry in self.written if entry["seq"] > seq)
         return (
             seq < ours["eventSeq"]
-            and (shown.get("typedAt") or 0) < ours["updatedAt"]
+            and _typed_at(shown) < ours["updatedAt"]
             and all(_may_have_failed(entry, shown) for entry in later)
         )
 
@@ -103,5 +103,13 @@ def same(title: str, other: str) -> bool:
 def _may_have_failed(entry: Json, shown: Json) -> bool:
     """A write is logged before it is tried. It failed if the host's title has not stirred since."""
     previous = entry["data"].get("previous")
-    is_older = shown.get("time") and shown["time"] <= entry["time"]
+    is_older = _given_by(shown) <= entry["time"]
     return bool(previous and is_older and same(previous["title"], shown["title"]))
+
+
+def _given_by(shown: Json) -> float:
+    return shown.get("until") or shown.get("time") or float("inf")
+
+
+def _typed_at(shown: Json) -> int:
+    return (shown.get("typed") and shown["time"]) or 0

@@ -1,5 +1,6 @@
 """Plans the writes of one sync, or of its undoing, and carries each out if it still holds."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -9,11 +10,13 @@ from titled_cli import output, sessions
 from titled_cli.agents import ledger
 from titled_cli.agents.ledger import UNDO, Ledger, same
 from titled_cli.agents.routes.base import Route
+from titled_cli.agents.runs import Runs
 from titled_cli.agents.transcripts import MARK_AUTHORS
 from titled_cli.connection import Connection, Json
 from titled_cli.readers.source import Unreadable
 
 TROUBLE = (*output.EXPECTED, Unreadable)
+CHANGED = "the name there has changed since"
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,8 @@ class Step:
 
 
 class Sync:
-    def __init__(self, daemon: Connection, routes: dict[str, Route]) -> None:
-        self.daemon, self.routes = daemon, routes
+    def __init__(self, daemon: Connection, routes: dict[str, Route], runs: Runs) -> None:
+        self.daemon, self.routes, self.runs = daemon, routes, runs
         self.run = datetime.now(UTC).isoformat(timespec="milliseconds")
 
     def plan(self, row: Json) -> Step | None:
@@ -62,12 +65,11 @@ class Sync:
         app, session_id, ours = row["app"], row["sessionId"], row["title"]
         if ours is None or ours["source"]["kind"] == "imported":
             return None
-        past = Ledger.read(self.daemon, session_id)
         shown = self.routes[app].shown(session_id, thorough)
         if shown and same(shown["title"], ours["title"]):
             return None
         step = Step(app, session_id, ours["title"], ours["source"]["kind"] == "user", shown)
-        if not past.may_replace(shown, ours, app in MARK_AUTHORS):
+        if not Ledger.read(self.daemon, session_id).may_replace(shown, ours, app in MARK_AUTHORS):
             return step.kept("a person may have chosen the name there")
         return step.kept(self.routes[app].obstacle(session_id, step.title))
 
@@ -89,6 +91,7 @@ class Sync:
         return replace(step, status="written")
 
     def _write(self, step: Step) -> None:
+        self.runs.add(self.run, step.app)
         ledger.record(self.daemon, step.session_id, step.app, step.title, step.shown, self.run)
         self.routes[step.app].write(step.session_id, step.title, step.by_user)
 
@@ -96,16 +99,29 @@ class Sync:
 class Undo(Sync):
     """Takes back the latest sync that has not been undone."""
 
-    def __init__(self, daemon: Connection, routes: dict[str, Route], rows: list[Json]) -> None:
-        super().__init__(daemon, routes)
-        ledgers = [Ledger.read(daemon, row["sessionId"]) for row in rows]
-        runs = {entry["data"].get("run") for past in ledgers for entry in past.written} - {None}
+    def choose(self, rows: list[Json], whole: bool) -> list[Json] | None:
+        """The rows that it wrote to, or None if there is no such sync.
+
+        Unless it is to be undone `whole`, a sync counts only if it wrote to one of `rows`.
+        """
+        written: dict[str, list[Json]] = defaultdict(list)
+        for row in rows:
+            entries = sessions.events(self.daemon, row["sessionId"], ledger.WRITTEN)
+            for run in filter(None, {entry["data"].get("run") for entry in entries}):
+                written[run].append(row)
+        runs = {*written, *(self.runs.of(self.routes) if whole else ())}
         for run in sorted((run for run in runs if not run.startswith(UNDO)), reverse=True):
             self.run = run
             # An undo that was cut short, or had to leave open sessions alone, can be repeated.
-            steps = filter(None, map(self.plan, rows))
-            if UNDO + run not in runs or any(step.status == "planned" for step in steps):
-                break
+            steps = filter(None, map(self.plan, written[run]))
+            if UNDO + run not in runs or any(step.reason != CHANGED for step in steps):
+                return written[run]
+        return None
+
+    def finish(self) -> None:
+        """The next undo goes further back, even if this one had nothing to write."""
+        for app in self.routes:
+            self.runs.add(UNDO + self.run, app)
 
     def _step(self, row: Json, thorough: bool) -> Step | None:
         app, session_id = row["app"], row["sessionId"]
@@ -118,7 +134,7 @@ class Undo(Sync):
             return None
         step = Step(app, session_id, previous["title"], previous.get("byUser", False), shown)
         if not (shown and same(shown["title"], write["title"]) and past.wrote(shown)):
-            return step.kept("the name there has changed since")
+            return step.kept(CHANGED)
         return step.kept(route.obstacle(session_id, step.title))
 
     def _write(self, step: Step) -> None:

@@ -7,6 +7,7 @@ from titled_cli.connection import Json, connect
 
 TITLE = "session/title"
 REQUEST = "session/title-llm-request"
+HOST_TITLE = "session/host-title"
 MESSAGES_SHOWN = 3
 EXCERPT = 72
 INDENT = "    "
@@ -28,7 +29,7 @@ def run(args: Namespace) -> None:
         for event in sessions.events(daemon, sessions.find(daemon, args.id)["sessionId"]):
             if event["type"] == "user/message":
                 prompts[event["seq"]] = describe.excerpt(event["data"]["text"], EXCERPT)
-            if not event["type"].startswith(TITLE):
+            if not event["type"].startswith((TITLE, HOST_TITLE)):
                 continue
             is_empty = False
             if not args.json:
@@ -75,6 +76,8 @@ def _summary(type: str, data: Json) -> str:
             return f"the provider {name} gave no title: {reason}{hint}"
         case "session/title-synced", {"app": app, "title": title}:
             return f"written to {app}: {title}"
+        case "session/host-title", {"title": title}:
+            return f"found in the host: {title}"
     return type
 
 

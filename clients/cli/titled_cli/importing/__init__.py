@@ -27,11 +27,12 @@ def catch_up_in_background(store: str | None = None) -> None:
     )
 
 
-def notes_path(store: str) -> str:
+def notes_path(store: str, suffix: str = "imports") -> str:
+    """Where this machine keeps its own notes about a store."""
     if "://" not in store:
-        return store if store == MEMORY else f"{store}.imports"
+        return store if store == MEMORY else f"{store}.{suffix}"
     import hashlib
 
     # A URL may hold a password.
     name = hashlib.sha256(store.encode()).hexdigest()[:16]
-    return os.path.join(data_folder(os.environ), f"{name}.imports")
+    return os.path.join(data_folder(os.environ), f"{name}.{suffix}")

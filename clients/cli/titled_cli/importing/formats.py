@@ -53,20 +53,10 @@ def _source(file: io.BufferedReader, path: str, modified: int) -> Source:
     start = file.peek(4)[:4]
     in_lines = json.detect_encoding(start).startswith("utf-8") and not start.startswith(b"[")
     if in_lines and path.lower().endswith(JSON_LINES):
-        source.records = source.parse(lines_of(file), _loads)
+        source.records = source.parse(lines_of(file))
     else:
         source.records = records_in(file)
     return source
-
-
-def _loads(line: bytes) -> Any:
-    # Loaded here so that an import with nothing to read does not pay for it.
-    import msgspec
-
-    try:
-        return msgspec.json.decode(line)
-    except ValueError:
-        return json.loads(line)  # slower, but it takes lone surrogates, NaN and a byte order mark
 
 
 def recognise(source: Source, readers: Sequence[ModuleType]) -> ModuleType | None:

@@ -2,9 +2,9 @@
 
 A reader has `claims(record)`, true for a record that only its format has, and `sessions(source)`.
 A reader of a running agent's files also has `APP` and `folders(environ)`, and one whose sessions
-depend on other files has `beside(path)`, which changes when they do. Readers of JSONL logs
-have `HAS_HEADER` and `TITLE_MARK`, for `source.tail` and `source.current_title`, and those of
-hosts with hooks have `own_folder(environ)`, where the settings are.
+depend on other files has `beside(path)`, which changes when they do. Readers of hosts with hooks
+have `own_folder(environ)`, where the settings are, and `HAS_HEADER` and `TITLE_MARK`, for
+`source.part` and `source.current_title`.
 
 Hooks import these modules on every prompt, so they load nothing heavy.
 """

@@ -1,7 +1,7 @@
 """Codex CLI: `sessions/**/rollout-*.jsonl`. Titles are in a database and an index above them."""
 
-import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -18,12 +18,7 @@ from titled_cli.readers.fields import (
     session,
     string,
 )
-from titled_cli.readers.source import (
-    Source,
-    lines_of,
-    neighbour,
-    open_bytes,
-)
+from titled_cli.readers.source import Source, lines_of, neighbour
 
 APP = "codex"
 HAS_HEADER = True
@@ -36,6 +31,7 @@ _ROLES = {
     "agent_message": "assistant",
 }
 _ID_LENGTH = 36
+_INDEXED_ID = re.compile(rb'"id"\s*:\s*"([^"]*)".*\}')  # a torn line has no last brace
 
 
 def own_folder(environ: Mapping[str, str]) -> str:
@@ -51,7 +47,12 @@ def claims(record: Json) -> bool:
 
 
 def beside(path: str) -> object:
-    return _titles(path, only="").get(id_in(path))
+    return title_of(path, id_in(path), in_bulk=True)
+
+
+def title_of(path: str, name: str, in_bulk: bool) -> Json | None:
+    """In bulk, all titles are read at once, and again whenever one changes."""
+    return _titles(path, only="" if in_bulk else name).get(name)
 
 
 def id_in(path: str) -> str:
@@ -82,7 +83,7 @@ def sessions(source: Source) -> Iterator[Json]:
         APP,
         name,
         (said for turn in turns for said in turn),
-        title=_titles(source.path, only="" if source.in_bulk else name).get(name),
+        title=title_of(source.path, name, source.in_bulk),
         cwd=string(meta, "cwd"),
         createdAt=millis(at(meta, "timestamp")),
         interactive=keyword(meta, "source") != "exec",
@@ -117,7 +118,7 @@ def _all_titles(index: str, state: str, _version: object) -> dict[str, Json | No
 
 
 def _load_titles(index: str, state: str, only: str) -> dict[str, Json | None]:
-    titles = _indexed(index, only) if index else {}
+    titles = _index(index).titles(only) if index else {}
     for name, text in _named_threads(state, only) if state else ():
         # The database is what Codex shows, but only the index has a time.
         if text != at(titles, name, "title"):
@@ -125,14 +126,36 @@ def _load_titles(index: str, state: str, only: str) -> dict[str, Json | None]:
     return titles
 
 
-def _indexed(index: str, only: str) -> dict[str, Json | None]:
-    wanted = only.encode(errors="replace")
-    with open_bytes(index) as file:
-        lines = (line for line in lines_of(file) if wanted in line)
+class _Index:
+    """`session_index.jsonl`. Each write of a sync adds to it, so it is read from where it ended."""
+
+    def __init__(self, path: str) -> None:
+        self._path, self._offset, self._last_line = path, 0, b""
+        self._lines: dict[bytes, bytes] = {}  # the latest of each id, parsed only when asked for
+
+    def titles(self, only: str) -> dict[str, Json | None]:
+        self._catch_up()
+        lines = (
+            [self._lines.get(only.encode(errors="replace"), b"")] if only else self._lines.values()
+        )
         return {
             string(line, "id"): host_title(line.get("thread_name"), millis(line.get("updated_at")))
-            for line in Source(index, 0).parse(lines, json.loads)
+            for line in Source(self._path, 0).parse(lines)
         }
+
+    def _catch_up(self) -> None:
+        with open(self._path, "rb") as file:
+            file.seek(self._offset)
+            if file.read(len(self._last_line)) != self._last_line:  # it was rewritten
+                self._lines, self._offset, self._last_line = {}, 0, b""
+            file.seek(self._offset)
+            for line in lines_of(file):
+                if found := _INDEXED_ID.search(line):
+                    self._lines[found[1]] = line
+                self._offset, self._last_line = file.tell() - len(line), line
+
+
+_index = lru_cache(maxsize=1)(_Index)
 
 
 def _named_threads(state: str, only: str) -> Iterator[tuple[str, str]]:

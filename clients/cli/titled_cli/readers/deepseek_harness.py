@@ -17,8 +17,6 @@ from titled_cli.readers.fields import (
 from titled_cli.readers.source import Source
 
 APP = "deepseek-harness"
-HAS_HEADER = True
-TITLE_MARK = b'"session/title"'
 
 
 def folders(environ: Mapping[str, str]) -> list[str]:
@@ -39,7 +37,8 @@ def sessions(source: Source) -> Iterator[Json]:
         kind, data = keyword(record, "type"), record.get("data")
         if kind == "session/title":
             by_user = keyword(data, "source", "kind") == "user"
-            title = host_title(at(data, "title"), millis(record.get("time")), by_user)
+            time = millis(record.get("time"))
+            title = host_title(at(data, "title"), time, by_user, typed=by_user)
         elif kind == "user/message" and keyword(data, "source", "kind") == "user":
             messages.append(_message("user", data, record))
         elif kind == "assistant/message":

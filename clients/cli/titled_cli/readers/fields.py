@@ -78,8 +78,12 @@ def checksum(value: object) -> str:
     return f"{zlib.crc32(ascii(value).encode()):08x}"
 
 
-def host_title(title: Any, time: int | None, by_user: bool = False) -> Json | None:
-    return {"title": title, "byUser": by_user, "time": time} if string(title).strip() else None
+def host_title(
+    title: Any, time: int | None, by_user: bool = False, typed: bool = False
+) -> Json | None:
+    """`typed`: the host recorded a person's rename at `time`, so it is no echo of an older one."""
+    found = {"title": title, "byUser": by_user, "time": time} | ({"typed": True} if typed else {})
+    return found if string(title).strip() else None
 
 
 def session(app: str, name: str, messages: Iterable[Json | None], **details: Any) -> Json:

@@ -40,7 +40,8 @@ def claims(record: Json) -> bool:
 def sessions(source: Source) -> Iterator[Json]:
     name, cwd, parent, title = "", "", "", None
     messages: list[Json] = []
-    said_by: dict[str, int] = {}  # how many messages there were at each record
+    held, began = None, None  # the title that the writing process knows of; the first time
+    states: dict[str, tuple[int, Json | None]] = {}  # the messages and `held` at each record
     for record in source.records:
         if record.get("isSidechain"):
             continue
@@ -48,13 +49,16 @@ def sessions(source: Source) -> Iterator[Json]:
         cwd = cwd or string(record, "cwd")
         parent = parent or string(record, "forkedFrom", "sessionId")
         subtype = keyword(record, "subtype")
+        began = began or millis(record.get("timestamp"))
+        said, held = states.get(string(record, "parentUuid"), (0, held))
         if subtype == "custom_title":
-            title = _title(record, title, source.modified)
+            title = held = _title(record, held, began, source.modified)
         elif subtype == "rewind":
-            del messages[said_by.get(string(record, "parentUuid"), 0) :]
+            held = title
+            del messages[said:]
         elif found := _message(record):
             messages.append(found)
-        said_by[string(record, "uuid")] = len(messages)
+        states[string(record, "uuid")] = len(messages), held
     if messages or title:
         yield session(APP, name, messages, title=title, cwd=cwd, parentSessionId=parent)
 
@@ -72,10 +76,11 @@ def _message(record: Json) -> Json | None:
     return message(kind, content, record.get("uuid"), millis(record.get("timestamp")))
 
 
-def _title(record: Json, last: Json | None, modified: int) -> Json | None:
-    text = at(record, "systemPayload", "customTitle")
-    by_user = keyword(record, "systemPayload", "titleSource") != "auto"
-    # Qwen writes its title again at exit, which is no new rename.
-    if last and (last["title"], last["byUser"]) == (text, by_user):
-        return last
-    return host_title(text, millis(record.get("timestamp")) or modified, by_user)
+def _title(record: Json, held: Json | None, began: int | None, modified: int) -> Json | None:
+    """Qwen writes the title that it holds again and again, even over ours. That is no rename."""
+    text, time = at(record, "systemPayload", "customTitle"), millis(record.get("timestamp"))
+    if keyword(record, "systemPayload", "titleSource") == "auto":
+        return host_title(text, began)
+    if held and held["byUser"] and held["title"] == text:
+        return held
+    return host_title(text, time or modified, by_user=True, typed=bool(time))

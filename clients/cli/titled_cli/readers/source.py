@@ -4,7 +4,7 @@ import codecs
 import io
 import json
 import os
-import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType
 from typing import IO, Any
@@ -14,6 +14,7 @@ from titled_cli.readers.fields import Json
 MAX_RECORD_BYTES = 256 * 1024 * 1024
 COMPRESSED = (".zst", ".zstd")
 _BUFFER = 1024 * 1024
+_LINES_BEFORE = 3  # a line that mentions a timestamp may have none of its own
 
 
 class Unreadable(Exception):
@@ -31,10 +32,10 @@ class Source:
         self.damaged: list[str] = []
         self.torn = False  # the last line is unfinished, as it is while an agent writes
 
-    def parse(self, lines: Iterable[bytes], loads: Callable[[bytes], Any]) -> Iterator[Json]:
+    def parse(self, lines: Iterable[bytes]) -> Iterator[Json]:
         for number, line in enumerate(lines, 1):
             try:
-                record = loads(line)
+                record = json.loads(line)  # msgspec would refuse a host's lone surrogates
             except (ValueError, RecursionError) as error:
                 if line.startswith(b"{") and not line.endswith((b"\n", b"\r")):
                     self.torn = True
@@ -84,43 +85,33 @@ def neighbour_json(folder: str, *names: str) -> Any:
         return None
 
 
-def tail(
-    reader: ModuleType, path: str, offset: int = 0, stop: int = sys.maxsize
-) -> tuple[Json | None, int]:
-    """The session with the messages of the lines that begin in [offset, stop), and the next offset.
+def part(reader: ModuleType, path: str, start: int, stop: int) -> Json | None:
+    """The session with the messages of the lines that begin in [start, stop).
 
     None for a subagent, or if there is nothing to send. A part of a file cannot tell the title,
-    so it has none: ask `current_title`. A compressed file is read whole.
+    so ask `current_title`. A compressed file is read whole.
     """
-    if path.lower().endswith(COMPRESSED):
-        offset, stop = 0, sys.maxsize
-    elif offset > os.path.getsize(path):  # it was rewritten
-        offset = 0
-    end = offset
 
     def header_and_range(file: IO[bytes]) -> Iterator[bytes]:
-        nonlocal end
-        if offset:
+        if start:
             # Formats with a header name the session only there. Where there is none, it is a turn.
             header = file.readline(MAX_RECORD_BYTES)
             yield from [header] if reader.HAS_HEADER else []
-            end = _seek_line(file, offset)
-        for line in lines_of(file):
-            if end >= stop:
-                break
-            end += len(line) if line.endswith(b"\n") else 0
+            _seek_line(file, start)
+        lines = lines_of(file)
+        while file.tell() < stop and (line := next(lines, None)):
             yield line
 
-    found = _read(reader, path, header_and_range)
-    if found and (offset or stop != sys.maxsize):
-        found.pop("title", None)
-    return found, end
+    found = _read(reader, path, lines_of if path.lower().endswith(COMPRESSED) else header_and_range)
+    return found and {key: value for key, value in found.items() if key != "title"}
 
 
 def current_title(reader: ModuleType, path: str, window: int | None = None) -> Json | None:
-    """The title that the host shows now. Only lines with the reader's `TITLE_MARK` are parsed.
+    """The title that the host shows now.
 
-    With `window`, only so many bytes at each end are searched, as the hosts themselves do.
+    Only lines with the reader's `TITLE_MARK` are parsed, and those around them, which date them.
+    With `window`, only so many bytes at each end are searched, as the hosts themselves do. A title
+    that the host keeps repeating may then look newer than it is.
     """
 
     def ends(file: IO[bytes]) -> Iterator[bytes]:
@@ -131,22 +122,24 @@ def current_title(reader: ModuleType, path: str, window: int | None = None) -> J
 
     def header_and_titles(file: IO[bytes]) -> Iterator[bytes]:
         yield file.readline(MAX_RECORD_BYTES)
+        before: deque[bytes] = deque(maxlen=_LINES_BEFORE)
         undated = True
         for line in ends(file) if reader.TITLE_MARK else ():
-            # A title without a time takes that of the next record that has one.
             if (marked := reader.TITLE_MARK in line) or undated:
                 undated = marked or b'"timestamp"' not in line
-                yield line
+                yield from (*before, line)
+                before.clear()
+            elif b'"timestamp"' in line:
+                before.append(line)
 
     return (_read(reader, path, header_and_titles) or {}).get("title")
 
 
-def _seek_line(file: IO[bytes], offset: int) -> int:
+def _seek_line(file: IO[bytes], offset: int) -> None:
     """Goes to the first line that begins at `offset` or later."""
     file.seek(max(0, offset - 1))
     if offset:
         file.readline(MAX_RECORD_BYTES)
-    return file.tell()
 
 
 def _read(
@@ -154,5 +147,5 @@ def _read(
 ) -> Json | None:
     with open_bytes(path) as file:
         source = Source(path, os.stat(path).st_mtime_ns // 1_000_000)
-        source.records = source.parse(select(file), json.loads)
+        source.records = source.parse(select(file))
         return next(reader.sessions(source), None)

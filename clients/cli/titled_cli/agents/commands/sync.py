@@ -3,17 +3,20 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 
-from titled_cli import options, output, sessions
+from titled.protocol.locations import store_location
+from titled_cli import describe, options, output, sessions
 from titled_cli.agents.routes.base import Route
 from titled_cli.agents.routes.claude_code import ClaudeCode
 from titled_cli.agents.routes.codex import Codex
 from titled_cli.agents.routes.opencode import Opencode
 from titled_cli.agents.routes.qwen_code import QwenCode
+from titled_cli.agents.runs import Runs
 from titled_cli.agents.syncing import TROUBLE, Step, Sync, Undo
 from titled_cli.connection import Connection, Json, connect
 from titled_cli.importing import scan
 from titled_cli.importing.report import Report
 from titled_cli.progress import Progress
+from titled_cli.readers.fields import millis
 
 ROUTES: dict[str, type[Route]] = {
     "claude-code": ClaudeCode,
@@ -34,24 +37,45 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    apps = args.app or [*ROUTES]
-    routes, is_complete = _routes(apps)
+    routes, is_complete = _routes(args.app or [*ROUTES])
     with connect(args.store) as daemon:
         rows = _rows(daemon, routes, args.id)
-        sync = Undo(daemon, routes, rows) if args.undo else Sync(daemon, routes)
-        steps = _plan(sync, rows)
-        planned = [step for step in steps if step.status == "planned"]
-        for step in steps:
-            if args.json and (args.dry_run or step.status != "planned"):
-                output.print_json(_as_json(step))
-            elif not args.json or not args.yes:
-                print(_as_line(step), file=sys.stderr if args.json else sys.stdout, flush=True)
-        if planned and not args.dry_run:
-            output.confirm(f"Write {output.count(len(planned), 'title')}?", args.yes)
-            steps = [step for step in steps if step.status != "planned"]
-            steps += _carry_out(sync, planned, args.json)
-    output.note(_summary(steps, rows, args.undo))
+        runs = Runs(store_location(args.store, os.environ), daemon.call("server/status")["storeId"])
+        if args.undo:
+            steps = _undo(Undo(daemon, routes, runs), rows, args)
+        else:
+            steps = _sync(Sync(daemon, routes, runs), rows, args)
+            output.note(_summary(steps, rows))
     return int(not is_complete or any(step.status == "failed" for step in steps))
+
+
+def _sync(sync: Sync, rows: list[Json], args: Namespace) -> list[Step]:
+    steps = _plan(sync, rows)
+    planned = [step for step in steps if step.status == "planned"]
+    for step in steps:
+        if args.json and (args.dry_run or step.status != "planned"):
+            output.print_json(_as_json(step))
+        elif not args.json or not args.yes:
+            print(_as_line(step), file=sys.stderr if args.json else sys.stdout, flush=True)
+    if not planned or args.dry_run:
+        return steps
+    output.confirm(f"Write {output.count(len(planned), 'title')}?", args.yes)
+    others = [step for step in steps if step.status != "planned"]
+    return others + _carry_out(sync, planned, args.json)
+
+
+def _undo(undo: Undo, rows: list[Json], args: Namespace) -> list[Step]:
+    if (written := undo.choose(rows, whole=not args.id)) is None:
+        output.note("There is no sync to undo.")
+        return []
+    made = millis(undo.run)
+    output.note(f"The sync to undo was made at {describe.moment(made) if made else undo.run}.")
+    steps = _sync(undo, written, args)
+    if not (args.dry_run or args.id):
+        undo.finish()
+    nothing_left = "Nothing of it is left to undo: its sessions are gone or have their old titles."
+    output.note(_counts(steps) if steps else nothing_left)
+    return steps
 
 
 def _routes(apps: list[str]) -> tuple[dict[str, Route], bool]:
@@ -125,12 +149,15 @@ def _as_json(step: Step) -> Json:
     }
 
 
-def _summary(steps: list[Step], rows: list[Json], is_undo: bool) -> str:
+def _summary(steps: list[Step], rows: list[Json]) -> str:
     if not rows:
         return "No session of these agents is known yet; `titled import` reads them."
     if not steps:
-        return "There is no sync to undo." if is_undo else "The agents have these titles already."
+        return "The agents have these titles already."
+    can_undo = any(step.status == "written" for step in steps)
+    return _counts(steps) + " `titled sync --undo` takes this back." * can_undo
+
+
+def _counts(steps: list[Step]) -> str:
     counts = Counter(step.status for step in steps)
-    summary = ", ".join(f"{number:,} {status}" for status, number in sorted(counts.items()))
-    can_undo = counts["written"] and not is_undo
-    return f"{summary}. `titled sync --undo` takes this back." if can_undo else f"{summary}."
+    return ", ".join(f"{number:,} {status}" for status, number in sorted(counts.items())) + "."

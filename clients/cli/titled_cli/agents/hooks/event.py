@@ -32,7 +32,7 @@ class Event:
         said = recorded["messages"] + self._not_yet_written()
         if self.interactive is None and not known:
             self.interactive = recorded.get("interactive")
-        self._shown = self._host_title(daemon if known else None)
+        self._shown = self._host_title(daemon, known)
         inherited = None if known else self._inherited_title(daemon)
         if not (known or said or inherited):
             return None  # hosts also start and end sessions in which nothing is ever said
@@ -100,20 +100,29 @@ class Event:
 
     def _inherited_title(self, daemon: Connection) -> str | None:
         """After `/clear` or a fork, Claude Code gives the new session the title of the old one."""
-        if self.host is not CLAUDE or not self._shown or self._shown.get("typedAt"):
+        if self.host is not CLAUDE or not self._shown or self._shown.get("typed"):
             return None
         title: str = self._shown["title"]
         return title if ledger.wrote_elsewhere(daemon, CLAUDE.app, title) else None
 
-    def _host_title(self, daemon: Connection | None) -> Json | None:
+    def _host_title(self, daemon: Connection, known: Json | None) -> Json | None:
         """The file's and the payload's can differ: each misses some renames for a while."""
-        stored = None
-        if os.path.isfile(self._path):
-            stored = transcripts.shown_title(self.host.reader(), self._path)
+        stored = self._stored_title(known and known["title"])
         live = string(self._payload, "session_title")
         if not live.strip() or (stored and ledger.same(stored["title"], live)):
             return stored
-        is_stale = daemon and Ledger.read(daemon, self.session_id).knows(live)
+        is_stale = known and Ledger.read(daemon, self.session_id).knows(live)
         if is_stale and stored and stored["byUser"]:
             return stored
         return {"title": live, "byUser": True}
+
+    def _stored_title(self, ours: Json | None) -> Json | None:
+        """A name that looks newer than ours may be a copy, so only the whole file can date it."""
+        if not os.path.isfile(self._path):
+            return None
+        stored = transcripts.shown_title(self.host.reader(), self._path)
+        if not (stored and ours and stored["byUser"]):
+            return stored
+        if stored["time"] > ours["updatedAt"] and not ledger.same(stored["title"], ours["title"]):
+            return transcripts.shown_title(self.host.reader(), self._path, whole_file=True)
+        return stored

@@ -1,5 +1,7 @@
 """Claude Code shows its last `custom-title` record or, without one, its last `ai-title`."""
 
+import time
+
 from titled_cli.agents.routes.appending import AppendingRoute
 from titled_cli.agents.transcripts import claude_sidecar
 from titled_cli.connection import Json
@@ -27,8 +29,13 @@ class ClaudeCode(AppendingRoute):
 
 
 def _custom(session_id: str, title: str) -> Json:
-    return {"type": "custom-title", "customTitle": title, "sessionId": session_id}
+    return {"type": "custom-title", "customTitle": title, **_signed(session_id)}
 
 
 def _automatic(session_id: str, title: str) -> Json:
-    return {"type": "ai-title", "aiTitle": title, "sessionId": session_id}
+    return {"type": "ai-title", "aiTitle": title, **_signed(session_id)}
+
+
+def _signed(session_id: str) -> Json:
+    """A rename through the SDK has no time. Ours shows that one below it came after the sync."""
+    return {"sessionId": session_id, claude_code.SYNCED_AT: int(time.time() * 1000) + 1}

@@ -22,6 +22,9 @@ class Codex(Route):
     def locate(self, paths: Sequence[str]) -> dict[str, str]:
         return {codex.id_in(path): path for path in paths}
 
+    def shown(self, session_id: str, thorough: bool) -> Json | None:
+        return codex.title_of(self.paths[session_id], session_id, in_bulk=not thorough)
+
     def untitled(self, session_id: str, first_prompt: str) -> str:
         """Codex refuses a blank name. This is the one it gives where it cannot generate any."""
         return describe.shortened(" ".join(first_prompt.split()), PREVIEW_LENGTH)

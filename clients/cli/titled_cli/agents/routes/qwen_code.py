@@ -1,6 +1,5 @@
 """Qwen Code shows its last `custom_title` record, which is a link in the session's chain."""
 
-import json
 import os
 import socket
 import time
@@ -35,7 +34,7 @@ class QwenCode(AppendingRoute):
 
     def write(self, session_id: str, title: str, by_user: bool) -> None:
         with open(self.paths[session_id], "rb") as file:
-            records = Source("", 0).parse(lines_of(file), json.loads)
+            records = Source("", 0).parse(lines_of(file))
             links = (record for record in records if string(record, "uuid"))
             if (first := next(links, None)) is None:
                 raise Failure(f"{file.name} has no records")
