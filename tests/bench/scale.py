@@ -117,6 +117,10 @@ class Bench:
                 ("no match", "zeppelin"),
             ]:
                 self.time(f"Search, {kind}", "session/list", {"query": query})
+        self.client.pipelined(
+            [("sessionTitle/rename", self.one(title="Mine")()) for _ in range(500)]
+        )
+        self.time("The first search after 500 renames", "session/list", {"query": "mine"}, times=1)
         self.time("`session/projects`", "session/projects", {}, times=3)
         self.time("`store/usage`", "store/usage", {}, times=1)
         with self.watched("the rebuild"):

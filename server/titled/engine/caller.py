@@ -42,6 +42,10 @@ class Caller:
         """Read it when a request arrives: a later `register` must not affect that request."""
         return self.registered if self.registered and not self.registered.closed else self.model
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._steps)
+
     def hears(self, session_id: str) -> bool:
         return self.watches_all or session_id in self.follows
 

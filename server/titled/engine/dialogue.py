@@ -1,6 +1,6 @@
 """Moves dialogue into a log, and reads back a bounded part of it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -31,7 +31,7 @@ class Dialogue(NamedTuple):
     replies: list[Turn]
 
 
-async def extract(journal: Journal, messages: Sequence[Message]) -> list[Said | None]:
+async def extract(journal: Journal, messages: Collection[Message]) -> list[Said | None]:
     if len(messages) > MAX_MESSAGES:
         raise RequestFailed("too_large", f"a request may carry at most {MAX_MESSAGES} messages")
     said: list[Said | None] = []

@@ -10,7 +10,7 @@ from typing import TypeVar
 from titled.core.change import Change
 from titled.core.session import Session
 from titled.engine.caller import Caller
-from titled.engine.scheduling import Lanes, Pacer
+from titled.engine.scheduling import Lanes, Pacer, free_slowly
 from titled.protocol.data import Event
 from titled.protocol.errors import RequestFailed
 from titled.store.base import Conflict, Span, Store
@@ -49,6 +49,7 @@ class Journal:
             caller.follows.add(session_id)
         if change.retitles:
             self._publish(session_id, change.after)
+        free_slowly(change.events)
         return result
 
     async def replay(

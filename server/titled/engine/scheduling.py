@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.004
+FREED_AT_ONCE = 2000
 
 
 class Lanes:
@@ -63,3 +64,10 @@ class Pacer:
 
     def _end_slice(self) -> None:
         self._slice_ends = None
+
+
+def free_slowly(items: list[Any]) -> None:
+    """Outlives a long list's owner, then lets go piece by piece: freeing cannot be interrupted."""
+    for turn, start in enumerate(range(FREED_AT_ONCE, len(items), FREED_AT_ONCE), 1):
+        piece = items[start : start + FREED_AT_ONCE]
+        asyncio.get_running_loop().call_later(0.05 + turn * SLICE_SECONDS, piece.clear)

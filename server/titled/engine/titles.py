@@ -9,6 +9,7 @@ from titled.core.session import Session, snapshot
 from titled.engine import dialogue, offline
 from titled.engine.caller import Caller, Slot, serving
 from titled.engine.engine import Engine, in_turn
+from titled.engine.scheduling import free_slowly
 from titled.engine.work import Outcome, Work, superseded
 from titled.protocol.data import Moment, Snapshot
 from titled.protocol.errors import RequestFailed
@@ -29,7 +30,8 @@ UNDO_DEPTH = 250
 def get(
     engine: Engine, caller: Caller, params: SessionParams
 ) -> Snapshot | Awaitable[Snapshot | None] | None:
-    if engine.journal.lanes.is_busy(params.session_id):
+    """It follows its own connection's writes, but waits for no other's import or rebuild."""
+    if caller.is_busy and engine.journal.lanes.is_busy(params.session_id):
         return _get_in_turn(engine, caller, params)
     return engine.store.title(params.session_id)
 
@@ -132,6 +134,7 @@ async def suggest(engine: Engine, caller: Caller, params: SuggestParams) -> Sugg
     scratch = Change("", Session(), now=0)  # has no stored past and is never committed
     said = await dialogue.extract(engine.journal, params.messages)
     await dialogue.log_new(engine.journal, scratch, said)
+    free_slowly(scratch.events)
     if not scratch.after.prompts:
         return Suggestion(None)
     return Suggestion((await offline.draft_topic(engine.store, scratch, caller.settings)).title)

@@ -38,6 +38,10 @@ class FrameReader:
         end = start + self._length(buffer[:header_end])
         if len(buffer) < end:
             return None
+        if end > len(buffer) // 2:  # copy the smaller part: megabytes take milliseconds
+            self._buffer = buffer[end:]
+            del buffer[end:], buffer[:start]
+            return buffer
         body = buffer[start:end]
         del buffer[:end]
         return body

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import cattrs
@@ -22,6 +22,7 @@ from titled.protocol.framing import BadFrame, FrameTooLarge
 from titled.rpc import messages
 from titled.rpc.channel import Channel
 from titled.rpc.client_provider import RemoteProvider
+from titled.rpc.deferring import read_params
 from titled.rpc.overrides import FastProtocol
 
 if TYPE_CHECKING:
@@ -57,8 +58,6 @@ WAIT_FOR_CLIENT = frozenset({"sessionTitle/refresh", "sessionTitle/unregister"})
 BEFORE_INITIALIZE = frozenset({lsp.INITIALIZE, lsp.EXIT, "server/caller", "server/stop"})
 MAX_RECORD_BYTES = 16 * 1024 * 1024
 
-_decoder = cache(msgspec.json.Decoder)
-
 
 class Connection:
     def __init__(self, daemon: "Daemon", environ: Mapping[str, str] | None) -> None:
@@ -90,9 +89,7 @@ class Connection:
 
     def _route(self, method: str, handler: Callable[[Any], Any], params: Any = None) -> None:
         params = params or methods.TO_SERVER[method].params
-        self._protocol.fm.add_builtin_feature(
-            method, lambda raw: handler(messages.read_params(_decoder(params), raw))
-        )
+        self._protocol.fm.add_builtin_feature(method, lambda raw: handler(read_params(params, raw)))
 
     def _admit(self, method: str) -> None:
         if self._leaving and method != lsp.EXIT:
@@ -184,8 +181,8 @@ class Connection:
     def _record(self, caller: Caller, raw: msgspec.Raw) -> asyncio.Task[p.Recorded]:
         if len(raw) > MAX_RECORD_BYTES:
             raise RequestFailed("too_large", f"a record may take at most {MAX_RECORD_BYTES} bytes")
-        params = messages.read_params(_decoder(p.RecordRequestParams), raw)
-        fields = messages.read_params(_decoder(dict), raw)
+        params = read_params(p.RecordRequestParams, raw)
+        fields = read_params(dict, raw)
         return providing.record_request(self._daemon.engine, caller, params, fields)
 
     def _rebuild(self, caller: Caller, params: p.RebuildParams) -> asyncio.Task[p.Rebuilt]:
