@@ -1,9 +1,11 @@
 """The methods that treat logs whole: restore, rebuild and usage."""
 
 import asyncio
+from bisect import bisect
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
 
 from msgspec import ValidationError, convert, structs
 
@@ -28,7 +30,9 @@ from titled.text.dialogue import masked_head_and_tail
 from titled.text.masking import mask, mask_json
 from titled.text.titles import normalise
 
-BATCH = 100
+# A rebuild folds this much side by side, in one turn of the loop.
+BATCH_SESSIONS = 100
+BATCH_EVENTS = 2000
 
 
 @in_turn
@@ -92,7 +96,7 @@ def _checked(event: Event, seq: int) -> Event:
 def rebuild(engine: Engine, caller: Caller, report: Callable[[int], None]) -> asyncio.Task[Rebuilt]:
     async def run() -> Rebuilt:
         journal, total, after_id = engine.journal, Rebuilt(0, 0), ""
-        while heads := await engine.store.heads(after_id, BATCH):
+        while heads := _affordable(await engine.store.heads(after_id, BATCH_SESSIONS)):
             steps = [journal.lanes.run(partial(_refold, journal, *row), row[0]) for row in heads]
             total.repaired += sum(await asyncio.shield(asyncio.gather(*steps)))
             total.sessions += len(heads)
@@ -101,6 +105,11 @@ def rebuild(engine: Engine, caller: Caller, report: Callable[[int], None]) -> as
         return total
 
     return caller.after_earlier_steps(run)
+
+
+def _affordable(heads: list[tuple[str, Session]]) -> list[tuple[str, Session]]:
+    totals = list(accumulate(head.next_seq for _, head in heads))
+    return heads[: bisect(totals, BATCH_EVENTS) or 1]
 
 
 async def _refold(journal: Journal, session_id: str, head: Session) -> bool:

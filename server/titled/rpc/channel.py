@@ -19,6 +19,7 @@ DROP_AT_UNSENT = 96 * MIB
 # One turn of the loop takes in this much; then other connections have theirs.
 TURN_BYTES = 32 * 1024
 TURN_REQUESTS = 16
+TURN_SECONDS = 0.01  # requests that make a turn longer than this are taken fewer at a time
 FLUSH_SECONDS = 10
 # Waking a sleeping process takes longer than answering a `get`. So while a client sends requests
 # back to back, the loop stays awake this long after each.
@@ -46,6 +47,7 @@ class Channel(asyncio.Protocol):
         self._open_bytes = 0
         self._at_eof = self._paused = self._output_full = self._will_flush = False
         self._linger_until, self._lingering = 0.0, False
+        self._allowance = TURN_REQUESTS
         self._next_turn: asyncio.Handle | None = None
         self._connected, self._output_closed = asyncio.Event(), asyncio.Event()
         self.ended = asyncio.Event()  # no further frame will be taken
@@ -134,7 +136,9 @@ class Channel(asyncio.Protocol):
             busy = len(self._open) >= MAX_OPEN_REQUESTS or self._open_bytes > MAX_OPEN_BYTES
             if busy or self._output_full:
                 return True
-            if taken > TURN_BYTES or started >= TURN_REQUESTS:
+            if taken > TURN_BYTES or started >= self._allowance:
+                if started:
+                    self._loop.call_soon(self._allow, started, time.perf_counter())
                 self._schedule_turn()
                 return True
             if (body := self._frames.next()) is None:
@@ -149,6 +153,11 @@ class Channel(asyncio.Protocol):
                 self._open_bytes += len(body)
                 work.add_done_callback(self._on_done)
         return False
+
+    def _allow(self, started: int, began: float) -> None:
+        """Runs just after the first step of the requests that a turn started."""
+        affordable = started * TURN_SECONDS / max(time.perf_counter() - began, 1e-6)
+        self._allowance = max(1, min(TURN_REQUESTS, int(affordable)))
 
     def _on_done(self, work: asyncio.Future[Any]) -> None:
         self._open_bytes -= self._open.pop(work)
