@@ -175,6 +175,20 @@ def test_a_persons_name_beats_the_agents_title(play):
     assert set(proxy.titles()) == {"Mine"}
 
 
+@pytest.mark.parametrize(("source", "stands"), [("manual", "Later"), ("auto", "Mine")])
+def test_a_later_rename_in_qwen_code_beats_one_made_here(source, stands, play, client):
+    trace = script(prompt(), prompt("/rename Later", agents_title("Later")))
+    params = {"sessionId": "s", "title": "Later", "titleSource": source}
+    told = {"method": "qwen/notify/session/title-update", "params": params}
+    trace.insert(-1, {"from": "agent", "message": told})
+    proxy = play(trace, count=3)
+    proxy.set_title("Mine")
+    proxy.ask(proxy.requests[3])
+    proxy.finish()
+    assert told in proxy.heard
+    assert (client.title("s"), proxy.titles()[-1]) == (stands, stands)
+
+
 def test_a_prompt_that_the_agent_sends_as_a_title_is_not_adopted(play, client):
     proxy = play(script(prompt(PROMPT, agents_title(PROMPT))))
     proxy.finish()

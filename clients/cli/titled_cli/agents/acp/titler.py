@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -10,6 +11,7 @@ from titled_cli import sessions
 from titled_cli.agents.acp import listing
 from titled_cli.agents.acp.conversation import Conversation
 from titled_cli.connection import Connection, Json
+from titled_cli.readers.fields import host_title, millis
 
 
 def encode(message: Json) -> bytes:
@@ -64,6 +66,12 @@ class Titler:
         if known and not listing.is_stand_in(daemon, session.id, title):
             known = daemon.call("session/import", sessionId=session.id, title={"title": title})
         self.announce(session.id, known and known["title"])
+
+    def adopt_name(self, daemon: Connection, session: Conversation, name: str) -> None:
+        """A person has just given it in the agent."""
+        typed = host_title(name, millis(time.time()), by_user=True, typed=True)
+        imported = daemon.call("session/import", **self._described(session), title=typed)
+        self.announce(session.id, imported["title"])
 
     def rename(self, daemon: Connection, session_id: str, title: object) -> str:
         session = self.open.get(session_id)

@@ -17,6 +17,7 @@ from titled_cli.readers.fields import at, items, string, texts
 
 PROTOCOL_VERSION = 1
 RESOURCE_NOT_FOUND = -32002
+QWEN_TITLE = "qwen/notify/session/title-update"  # says who gave a title, which ACP does not
 WAIT_SECONDS = 2  # for the few answers that are held until the daemon has had its say
 # Adapters use the ids of the agent that they wrap, so the session is that agent's.
 _ADAPTED = {"claude": "claude-code", "codex": "codex"}
@@ -107,6 +108,11 @@ class Traffic:
     def _read_agent(self, message: Envelope, line: bytes) -> bytes:
         if message.method == "session/update":
             return self._read_update(_update_params(message.params), line)
+        if message.method == QWEN_TITLE:
+            params = json.loads(bytes(message.params))
+            session = self._titler.open.get(string(params, "sessionId"))
+            if session and string(params, "titleSource") == "manual":
+                self._submit(self._titler.adopt_name, session, string(params, "title"))
         # The agent numbers its own requests, so an id alone does not make a response.
         if message.method or message.id is None or message.id not in self._awaited:
             return line
