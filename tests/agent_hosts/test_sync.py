@@ -121,6 +121,15 @@ def test_each_undo_is_of_one_sync_even_if_nothing_is_left_of_it(fate, scope, tit
     assert "no sync to undo" in titled("sync", "--undo").stderr
 
 
+def test_a_host_that_cannot_be_read_stops_an_undo_unless_it_is_left_out(
+    titled, transcript, samples
+):
+    sync(titled)
+    (samples("opencode") / "opencode.db").write_text("not a database")
+    assert "--app" in titled("sync", "--undo", "--yes", status=1).stderr
+    assert [status for *_, status in sync(titled, "--undo", "--app", "claude-code")] == ["written"]
+
+
 def test_a_rename_made_while_the_question_stands_is_kept(titled, transcript):
     keyboard, terminal = pty.openpty()
     pipes = {"stdout": subprocess.PIPE, "text": True}

@@ -50,6 +50,28 @@ def test_a_manual_name_gives_way_only_to_a_newer_one(host, titled):
     assert host.listing() == {session: "My own name"}
 
 
+@pytest.mark.parametrize("host", [ClaudeCode, QwenCode], indirect=True)
+def test_the_later_of_two_renames_wins_though_the_session_goes_on(host, titled, box):
+    client = titled.client()
+    (session,) = host.listing()
+
+    def title_after_a_turn():
+        box.run(*host.headless("And how do I fix it?", resume=session))
+        titled("import")
+        return client.title(session)
+
+    host.rename(session, "Given there")
+    client.rename(session, "First")
+    assert title_after_a_turn() == "First"
+    for title in ("Second", "Third"):
+        client.rename(session, title)
+        titled("sync", "--yes")
+    assert title_after_a_turn() == "Third"
+    assert host.listing() == {session: "Third"}
+    host.rename(session, "Second")
+    assert title_after_a_turn() == "Second"
+
+
 @pytest.mark.parametrize("kind", [ClaudeCode, QwenCode])
 def test_the_picker_shows_an_automatic_title_and_forgets_an_undone_name(kind, titled, box):
     host, client = kind(box), titled.client()
@@ -76,3 +98,16 @@ def test_a_session_that_qwen_code_has_open_is_left_for_later(titled, box):
     screen.quit(host.quit)
     eventually(lambda: titled.json("sync", "--yes")[0]["status"] == "written")
     assert host.listing() == {session: "Later"}
+
+
+def test_an_open_claude_code_does_not_bring_back_the_name_that_a_sync_replaced(titled, box):
+    host, client = ClaudeCode(box), titled.client()
+    screen = host.start().enter(PROMPT).shows(REPLY).enter("/rename Old name").shows("renamed")
+    titled("import")
+    (session,) = client.listed()
+    client.rename(session, "New name")
+    titled("sync", "--yes")
+    screen.enter("And how do I fix it?").shows(REPLY, times=2).quit(host.quit)
+    titled("import")
+    assert client.title(session) == "New name"
+    assert host.listing() == {session: "New name"}

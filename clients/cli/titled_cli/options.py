@@ -22,7 +22,9 @@ def add_session(parser: ArgumentParser, nargs: str | None = None) -> None:
 
 
 def add_filters(parser: ArgumentParser) -> None:
-    parser.add_argument("--app", type=not_empty, help="only sessions of this app, such as codex")
+    parser.add_argument(
+        "--app", type=not_empty, help="only sessions of this app, such as claude-code"
+    )
     parser.add_argument("--cwd", metavar="DIR", type=folder, help="only sessions in this folder")
 
 

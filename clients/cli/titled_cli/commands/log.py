@@ -24,12 +24,14 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     prompts: dict[int, str] = {}
-    is_empty = True
+    is_empty, title = True, None
     with connect(args.store) as daemon:
         for event in sessions.events(daemon, sessions.find(daemon, args.id)["sessionId"]):
             if event["type"] == "user/message":
                 prompts[event["seq"]] = describe.excerpt(event["data"]["text"], EXCERPT)
-            if not event["type"].startswith((TITLE, HOST_TITLE)):
+            title = event["data"]["title"] if event["type"] == TITLE else title
+            is_passed_over = event["type"] == HOST_TITLE and event["data"]["title"] != title
+            if not (event["type"].startswith(TITLE) or is_passed_over):
                 continue
             is_empty = False
             if not args.json:
@@ -77,7 +79,7 @@ def _summary(type: str, data: Json) -> str:
         case "session/title-synced", {"app": app, "title": title}:
             return f"written to {app}: {title}"
         case "session/host-title", {"title": title}:
-            return f"found in the host: {title}"
+            return f"not taken from the host, as your name here may be newer: {title}"
     return type
 
 

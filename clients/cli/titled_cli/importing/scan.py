@@ -23,8 +23,10 @@ class Candidate(NamedTuple):
     named: bool = False
 
 
-def of_agents(environ: Mapping[str, str], report: Report) -> Iterator[Candidate]:
-    for agent in AGENTS:
+def of_agents(
+    environ: Mapping[str, str], report: Report, agents: Sequence[ModuleType] = AGENTS
+) -> Iterator[Candidate]:
+    for agent in agents:
         suffixes = JSON if agent is gemini_cli else JSON_LINES
         try:
             places = agent.folders(environ)

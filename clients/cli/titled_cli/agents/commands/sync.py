@@ -1,7 +1,7 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections import Counter, defaultdict
+from collections import Counter
 
 from titled.protocol.locations import store_location
 from titled_cli import describe, options, output, sessions
@@ -27,10 +27,16 @@ ROUTES: dict[str, type[Route]] = {
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.epilog = (
+        "Without ID, every session. It shows the changes and asks first, and keeps a name that a "
+        "person may have given in the agent unless yours here is newer."
+    )
     options.add_session(parser, nargs="*")
     parser.add_argument("--app", action="append", choices=ROUTES, help="only this agent")
     parser.add_argument("-n", "--dry-run", action="store_true", help="only show what would change")
-    parser.add_argument("--undo", action="store_true", help="take back the latest sync")
+    parser.add_argument(
+        "--undo", action="store_true", help="take back the latest sync; again for the one before"
+    )
     options.add_yes(parser)
     options.add_json(parser)
     options.add_store(parser)
@@ -38,6 +44,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     routes, is_complete = _routes(args.app or [*ROUTES])
+    if args.undo and not is_complete:
+        raise output.Failure(
+            "the latest sync may have written there; --app names the agents to undo"
+        )
     with connect(args.store) as daemon:
         rows = _rows(daemon, routes, args.id)
         runs = Runs(store_location(args.store, os.environ), daemon.call("server/status")["storeId"])
@@ -80,12 +90,11 @@ def _undo(undo: Undo, rows: list[Json], args: Namespace) -> list[Step]:
 
 def _routes(apps: list[str]) -> tuple[dict[str, Route], bool]:
     """The hosts that can be read, and whether that is all of them."""
-    report, paths, routes = Report(), defaultdict(list), {}
-    for found in scan.of_agents(os.environ, report):
-        paths[found.readers[0].APP].append(found.path)
+    report, routes = Report(), {}
     for app in apps:
+        paths = [found.path for found in scan.of_agents(os.environ, report, [ROUTES[app].reader])]
         try:
-            routes[app] = ROUTES[app](paths[app])
+            routes[app] = ROUTES[app](paths)
         except TROUBLE as error:
             report.fail(app, error)
     for failure in report.failed:
