@@ -284,6 +284,13 @@ async def test_a_search_follows_new_words_however_many_sessions_change(store):
             assert sorted(found) == sorted(expected)
 
 
+async def test_every_title_of_a_much_renamed_session_is_found(store):
+    await write(store, "s", "mend the roof")
+    for n in range(120):  # long ones, to pass any size up to which a store extends the words
+        await write(store, "s", title=f"name{n}x " + "filler " * 140)
+    assert await listed(store, query="roof name0x name60x name119x") == ["s"]
+
+
 async def test_a_walk_meets_each_session_once_while_others_write(store):
     await asyncio.gather(*(write(store, f"s{n}", "a prompt", now=n + 1) for n in range(1100)))
     await erase(store, "s7")

@@ -1,7 +1,7 @@
 """What every store keeps the same way: encoded records, list cursors and searchable text."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, islice
 
 import msgspec
 
@@ -48,16 +48,20 @@ def searched_spans(change: Change) -> tuple[Span, Span]:
 
 
 def searchable(change: Change, titles: list[Event], prompts: list[Event]) -> str:
-    """A session's words once the change is in, given the events of `searched_spans`.
-
-    Each follows a space, so that a substring test finds a prefix.
-    """
-    titles = [e for e in reversed(change.events) if e.type == events.TITLE] + titles
-    texts = [event.data.get("title", "") for event in titles[:SEARCHED_TITLES]]
+    """A session's words once the change is in, given the events of `searched_spans`."""
     start = change.after.first_prompt or 0
     new = (e for e in change.events if e.type == events.PROMPT and e.seq >= start)
-    if prompt := next(chain(prompts, new), None):
-        texts.append(prompt.data.get("text", ""))
+    first_prompt = islice(chain(prompts, new), 1)
+    return words_of([*(new_titles(change) + titles)[:SEARCHED_TITLES], *first_prompt])
+
+
+def new_titles(change: Change) -> list[Event]:
+    return [event for event in reversed(change.events) if event.type == events.TITLE]
+
+
+def words_of(titles_and_prompt: Iterable[Event]) -> str:
+    """Each word follows a space, so that a substring test finds a prefix."""
+    texts = (event.data.get("title") or event.data.get("text", "") for event in titles_and_prompt)
     return " " + " ".join(words("\n".join(dict.fromkeys(texts))))
 
 

@@ -119,6 +119,7 @@ class Database:
             return self._writer
         db = apsw.Connection(self.path)
         db.set_busy_timeout(5000)  # a reader waits only while a crashed writer's WAL is recovered
+        schema.version(db)  # opens the WAL now, not in some later request
         return db
 
     @cached_property

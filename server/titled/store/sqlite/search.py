@@ -31,6 +31,15 @@ def forget(db: apsw.Connection, key: int) -> None:
     db.execute("DELETE FROM search WHERE rowid = ?", (key,))
 
 
+def words_of(db: apsw.Connection, session_id: str) -> str | None:
+    words: str | None = db.execute(
+        "SELECT coalesce((SELECT words FROM unindexed WHERE key = sessions.key),"
+        " (SELECT words FROM search WHERE rowid = sessions.key)) FROM sessions WHERE id = ?",
+        (session_id,),
+    ).get
+    return words
+
+
 def has_all(needles: list[str]) -> list[Condition]:
     """Conditions on `WITH_WORDS`."""
     return [("instr(coalesce(unindexed.words, search.words), ?)", [" " + n]) for n in needles]

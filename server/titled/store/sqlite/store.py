@@ -24,6 +24,7 @@ CHANGES_PER_POLL = 1000
 # Sessions that wait for the search index: how many start it, and how many hold up further titles.
 INDEX_AT = 200
 MAX_UNINDEXED = 2000
+MAX_EXTENDED_CHARS = 100_000  # past it, words are made afresh, of the latest titles only
 
 
 class SqliteStore:
@@ -147,6 +148,12 @@ class SqliteStore:
 
 
 def _words(db: apsw.Connection, change: Change) -> str:
+    """A new title is added to the words there are, so a rename does not read all earlier ones."""
+    if not change.reindex and change.before.first_prompt == change.after.first_prompt is not None:
+        known = search.words_of(db, change.session_id)
+        if known and len(known) < MAX_EXTENDED_CHARS:
+            new = records.words_of(records.new_titles(change))
+            return known if f"{new} " in f"{known} " else known + new
     stored = (log.events(db, change.session_id, span) for span in records.searched_spans(change))
     return records.searchable(change, *stored)
 
