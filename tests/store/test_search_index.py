@@ -6,7 +6,7 @@ import apsw
 import pytest
 
 from harness import eventually, user
-from titled.store.sqlite.store import INDEX_AT, MAX_UNINDEXED
+from titled.store.sqlite.store import HURRY_AT, INDEX_AT, MAX_UNINDEXED
 
 OPEN_REQUESTS = 256
 
@@ -41,7 +41,7 @@ def send_all(daemon, requests):
 def test_the_backlog_stays_small_through_floods_of_imports_and_renames(daemon, db):
     numbers = range(MAX_UNINDEXED + 1000)
     send_all(daemon, imports(numbers))
-    assert backlog(db) <= INDEX_AT + OPEN_REQUESTS
+    assert backlog(db) <= HURRY_AT + OPEN_REQUESTS
     renames = [("sessionTitle/rename", {"sessionId": f"s{n}", "title": f"x{n}"}) for n in numbers]
     send_all(daemon, renames)
     assert backlog(db) <= MAX_UNINDEXED + 2 * OPEN_REQUESTS

@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-import os
 import time
 from collections.abc import Callable
 from typing import Any, cast
 
 from titled.protocol.framing import BadFrame, FrameReader, frame
+from titled.rpc.linger import Linger
 
 MIB = 1024 * 1024
 # Reading pauses at any of these, until the work or the output has drained.
@@ -21,13 +21,8 @@ TURN_BYTES = 32 * 1024
 TURN_REQUESTS = 16
 TURN_SECONDS = 0.01  # requests that make a turn longer than this are taken fewer at a time
 FLUSH_SECONDS = 10
-# Waking a sleeping process takes longer than answering a `get`. So while a client sends requests
-# back to back, the loop stays awake this long after each.
-LINGER_SECONDS = 0.00015
 
 log = logging.getLogger(__name__)
-
-_yield_cpu = getattr(os, "sched_yield", lambda: None)
 
 OnFrame = Callable[[bytearray], asyncio.Future[Any] | None]
 
@@ -46,7 +41,7 @@ class Channel(asyncio.Protocol):
         self._open: dict[asyncio.Future[Any], int] = {}
         self._open_bytes = 0
         self._at_eof = self._paused = self._output_full = self._will_flush = False
-        self._linger_until, self._lingering = 0.0, False
+        self._linger = Linger()
         self._allowance = TURN_REQUESTS
         self._next_turn: asyncio.Handle | None = None
         self._connected, self._output_closed = asyncio.Event(), asyncio.Event()
@@ -86,9 +81,9 @@ class Channel(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         if not self.ended.is_set():
+            self._linger.heard()
             self._frames.feed(data)
             self._take_turn()
-            self._linger_if_chatty()
 
     def eof_received(self) -> bool:
         self._at_eof = True
@@ -106,19 +101,6 @@ class Channel(asyncio.Protocol):
     def resume_writing(self) -> None:
         self._output_full = False
         self._schedule_turn()
-
-    def _linger_if_chatty(self) -> None:
-        now = time.perf_counter()
-        is_chatty = now < self._linger_until and not self._open
-        self._linger_until = now + LINGER_SECONDS
-        if is_chatty and not self._lingering:
-            self._linger()
-
-    def _linger(self) -> None:
-        self._lingering = time.perf_counter() < self._linger_until
-        if self._lingering:
-            _yield_cpu()  # the client may be waiting for this very core
-            self._loop.call_soon(self._linger)
 
     def _take_turn(self) -> None:
         self._next_turn, self._will_flush = None, True
@@ -183,3 +165,5 @@ class Channel(asyncio.Protocol):
             self._output.abort()
         else:
             self._output.write(b"".join(unsent))
+            if not self._open:
+                self._linger.answered()

@@ -16,7 +16,7 @@ WITH_WORDS = (
     " LEFT JOIN search ON search.rowid = sessions.key"
 )
 INDEXING_ROWS = 500
-INDEXING_SECONDS = 0.01  # of one transaction, during which other writers wait
+REPLACING_SECONDS = 0.01  # of one transaction, during which other writers wait
 
 _INDEXED_WORDS = "(SELECT words FROM search WHERE rowid = unindexed.key)"
 _NEW = f"FROM unindexed WHERE {_INDEXED_WORDS} IS NULL ORDER BY key LIMIT {INDEXING_ROWS}"
@@ -33,8 +33,10 @@ def forget(db: apsw.Connection, key: int) -> None:
 
 def words_of(db: apsw.Connection, session_id: str) -> str | None:
     words: str | None = db.execute(
-        "SELECT coalesce((SELECT words FROM unindexed WHERE key = sessions.key),"
-        " (SELECT words FROM search WHERE rowid = sessions.key)) FROM sessions WHERE id = ?",
+        "SELECT CAST(coalesce("
+        " (SELECT words FROM unindexed WHERE key = sessions.key),"
+        " (SELECT words FROM search WHERE rowid = sessions.key)"
+        ") AS TEXT) FROM sessions WHERE id = ?",
         (session_id,),
     ).get
     return words
@@ -61,16 +63,21 @@ def backlog(db: apsw.Connection) -> int:
     return int(db.execute("SELECT count(*) FROM unindexed").get)
 
 
-def index_some(db: apsw.Connection) -> int:
+def index_some(db: apsw.Connection, replacing: bool) -> int:
     """Gives the backlog that is left."""
     # New sessions go in by one statement, which leaves the interpreter to other threads.
     db.execute(f"INSERT INTO search (rowid, words) SELECT key, words {_NEW}")
     db.execute(f"DELETE FROM unindexed WHERE words = {_INDEXED_WORDS}")
-    # Erasing a session's former words takes milliseconds in a large store.
-    deadline = time.monotonic() + INDEXING_SECONDS
+    if replacing:
+        _replace_some(db)
+    return backlog(db)
+
+
+def _replace_some(db: apsw.Connection) -> None:
+    """Erasing a session's former words takes milliseconds in a large store."""
+    deadline = time.monotonic() + REPLACING_SECONDS
     while row := db.execute("SELECT key, words FROM unindexed LIMIT 1").get:
         db.execute("REPLACE INTO search (rowid, words) VALUES (?, ?)", row)
         db.execute("DELETE FROM unindexed WHERE key = ?", row[:1])
         if time.monotonic() > deadline:
             break
-    return backlog(db)

@@ -21,9 +21,10 @@ from titled.store.sqlite.database import FAILURES, INLINE_WEIGHT, Database
 
 POLL_SECONDS = 0.05
 CHANGES_PER_POLL = 1000
-# Sessions that wait for the search index: how many start it, and how many hold up further titles.
+# Counts of sessions that wait for the search index.
 INDEX_AT = 200
-MAX_UNINDEXED = 2000
+HURRY_AT = 1000  # until then, replacing indexed words waits for a pause between requests
+MAX_UNINDEXED = 2000  # further titles wait
 MAX_EXTENDED_CHARS = 100_000  # past it, words are made afresh, of the latest titles only
 
 
@@ -35,7 +36,9 @@ class SqliteStore:
         self._writer_number = random.getrandbits(62)
         self._seen_change = database.read(_latest_change)
         self._unindexed = database.read(search.backlog)  # an estimate, between rounds of indexing
-        self._indexing: asyncio.Future[int] | None = None
+        self._indexing: asyncio.Task[None] | None = None
+        self._indexed_some = asyncio.Event()
+        self._was_used = False
 
     @classmethod
     async def open(cls, path: str) -> Self:
@@ -49,6 +52,7 @@ class SqliteStore:
         await self._database.close()
 
     def title(self, session_id: str) -> Snapshot | None:
+        self._was_used = True
         try:
             query = "SELECT title FROM sessions WHERE id = ?"
             title = self._database.reader.execute(query, (session_id,)).get
@@ -68,13 +72,14 @@ class SqliteStore:
         if records.alters_search(change):
             words = self._database.read(partial(_words, change=change))
             while self._indexing and self._unindexed >= MAX_UNINDEXED:
-                await asyncio.wait([self._indexing])
+                await self._indexed_some.wait()
         append = partial(log.append, change=change, words=words, writer=self._writer_number)
         if not await self._database.write(append, 1 + len(change.events), change.erases):
             raise Conflict
+        self._was_used = True
         self._unindexed += words is not None
         if self._unindexed >= INDEX_AT and not self._indexing:
-            self._index()
+            self._indexing = asyncio.create_task(self._index())
 
     async def events(self, session_id: str, span: Span) -> list[Event]:
         query = partial(log.events, session_id=session_id, span=span)
@@ -135,16 +140,25 @@ class SqliteStore:
             (self._seen_change,),
         )
 
-    def _index(self) -> None:
-        self._indexing = self._database.write(search.index_some, weight=INLINE_WEIGHT + 1)
-        self._indexing.add_done_callback(self._on_indexed)
-
-    def _on_indexed(self, done: asyncio.Future[int]) -> None:
+    async def _index(self) -> None:
+        left = 0
+        while self._unindexed:
+            self._was_used = False
+            if self._unindexed < HURRY_AT:
+                await asyncio.sleep(POLL_SECONDS)
+            replacing = not self._was_used or self._unindexed >= HURRY_AT
+            if replacing or self._unindexed >= left + INDEX_AT:
+                left = self._unindexed = await self._index_some(replacing)
+                self._indexed_some.set()
+                self._indexed_some.clear()
         self._indexing = None
-        # After a failure the words stay searchable where they are, and later writes try again.
-        self._unindexed = 0 if done.cancelled() or done.exception() else done.result()
-        if self._unindexed:
-            self._index()
+
+    async def _index_some(self, replacing: bool) -> int:
+        job = partial(search.index_some, replacing=replacing)
+        try:
+            return await self._database.write(job, weight=INLINE_WEIGHT + 1)
+        except RequestFailed:
+            return 0  # the words stay searchable where they are, and later writes try again
 
 
 def _words(db: apsw.Connection, change: Change) -> str:
