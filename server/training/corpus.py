@@ -32,8 +32,6 @@ class Chat:
     @property
     def fold(self) -> int:
         """The part that is left out with this chat. One owner's chats stay together."""
-        if self.kind != "chat":
-            return -1
         return zlib.crc32((self.prompts[0][:20] if self.pooled else self.source).encode()) % FOLDS
 
 
@@ -60,9 +58,9 @@ def read(path: Path) -> list[Chat]:
     return chats
 
 
-def stems(text: str) -> set[str]:
+def stems(text: str) -> list[str]:
     """The stems of the words of `text`. A Chinese, Japanese or Korean letter counts as a word."""
-    return {stem_of(token) for token in _TOKEN.findall(text.lower())}
+    return [stem_of(token) for token in _TOKEN.findall(text.lower())]
 
 
 def overlap(title: set[str], reference: set[str]) -> float:

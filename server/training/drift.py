@@ -1,6 +1,7 @@
 """Learn when a conversation has changed subject, from chats spliced to other people's."""
 
 import random
+from collections import Counter
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from training import fitting
 from training.corpus import FOLDS, Chat
 
 _SPLICES = 4
+_FEWEST = 10
 _PENALTY = 30.0
 # The share of real chats with three or more prompts that may be retitled.
 _CHURN = 0.25
@@ -45,7 +47,10 @@ def learn(chats: list[Chat]) -> Model:
         (row, 0.0, chat.fold) for chat, rows in zip(chats, stays, strict=True) for row in rows
     ]
     examples += [(row, 1.0, chat.fold) for chat in chats for row in _pivots(chat, chats, dice)]
-    design = fitting.Design([row for row, _, _ in examples], fewest=10)
+    counts = Counter(feature for row, _, _ in examples for feature in row)
+    design = fitting.Design()
+    for row, _, _ in examples:
+        design.add([feature for feature in row if counts[feature] >= _FEWEST])
     targets = [target for _, target, _ in examples]
     models = []
     for left_out in range(FOLDS + 1):

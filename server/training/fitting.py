@@ -1,6 +1,6 @@
-"""Fit sparse linear models whose features are strings."""
+"""Fit sparse linear models whose features are tuples."""
 
-from collections import Counter
+from array import array
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -17,32 +17,37 @@ Loss = Callable[[Vector], tuple[float, Vector]]
 
 
 class Design:
-    """Rows of features as a matrix, without the features that fewer than `fewest` rows have."""
+    """Rows of features as a matrix. They come one by one, since all would fill the memory."""
 
-    def __init__(self, rows: Sequence[Sequence[Feature]], fewest: int) -> None:
-        counts = Counter(feature for row in rows for feature in row)
-        self.names = [feature for feature, count in counts.items() if count >= fewest]
-        column = {name: index for index, name in enumerate(self.names)}
-        columns = [[column[feature] for feature in row if feature in column] for row in rows]
-        starts = np.cumsum([0, *map(len, columns)])
-        flat = [index for row in columns for index in row]
-        shape = (len(rows), len(self.names))
-        self.matrix = csr_matrix((np.ones(len(flat)), flat, starts), shape=shape)
-        # Common features take smaller steps, so that the search converges in a few dozen.
-        self.pace = 1 / np.sqrt([counts[name] + 200 for name in self.names])
+    def __init__(self) -> None:
+        self._columns: dict[Feature, int] = {}
+        self._entries, self._values, self._starts = array("i"), array("f"), array("q", [0])
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def add(self, row: Sequence[Feature], measures: Model | None = None) -> None:
+        """Add a row. `measures` are features that have another value than 1."""
+        measures = measures or {}
+        columns = self._columns
+        self._entries.extend([columns.setdefault(name, len(columns)) for name in (*row, *measures)])
+        self._values.extend([*[1.0] * len(row), *measures.values()])
+        self._starts.append(len(self._entries))
 
     def fit(self, loss: Loss, penalty: float) -> Model:
         """The weights that minimise `loss` plus an L2 `penalty`."""
+        matrix = csr_matrix((self._values, self._entries, self._starts), dtype=float)
+        # Common features take smaller steps, so that the search converges in a few dozen.
+        pace = 1 / np.sqrt(np.bincount(self._entries) + 200)
 
         def objective(steps: Vector) -> tuple[float, Vector]:
-            weights = steps * self.pace
-            value, slopes = loss(self.matrix @ weights)
-            gradient = self.matrix.T @ slopes + penalty * weights
-            return value + penalty * float(weights @ weights) / 2, gradient * self.pace
+            weights = steps * pace
+            value, slopes = loss(matrix @ weights)
+            gradient = matrix.T @ slopes + penalty * weights
+            return value + penalty * float(weights @ weights) / 2, gradient * pace
 
-        start = np.zeros(len(self.names))
-        found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 60})
-        return dict(zip(self.names, (found.x * self.pace).tolist(), strict=True))
+        found = minimize(objective, 0 * pace, jac=True, method="L-BFGS-B", options={"maxiter": 70})
+        return dict(zip(self._columns, (found.x * pace).tolist(), strict=True))
 
 
 def logistic(targets: Sequence[float], importance: Sequence[float]) -> Loss:
@@ -56,25 +61,44 @@ def logistic(targets: Sequence[float], importance: Sequence[float]) -> Loss:
     return loss
 
 
-def regret(
-    sizes: Sequence[int],
-    offsets: Sequence[float],
-    gains: Sequence[float],
-    importance: Sequence[float],
-    sharpness: float,
-) -> Loss:
-    """Minus the gain expected of a soft choice in each group of rows; `sizes` gives the groups."""
+def choice(gains: Sequence[Sequence[float]], importance: Sequence[float]) -> Loss:
+    """Minus the log of the gain expected of a soft choice in each group of rows."""
+    sizes = [len(group) for group in gains]
     starts = np.cumsum([0, *sizes[:-1]])
     group = np.repeat(np.arange(len(sizes)), sizes)
-    base, gain, share = np.array(offsets), np.array(gains), np.array(importance)
+    gain = np.concatenate(gains) + 1e-9
+    share = np.array(importance) * [max(group) > 0 for group in gains]
 
     def loss(scores: Vector) -> tuple[float, Vector]:
-        sharp = sharpness * (scores + base)
-        odds = np.exp(sharp - np.maximum.reduceat(sharp, starts)[group])
+        odds = np.exp(scores - np.maximum.reduceat(scores, starts)[group])
         chosen = odds / np.add.reduceat(odds, starts)[group]
         expected = np.add.reduceat(chosen * gain, starts)
-        slopes = -sharpness * share[group] * chosen * (gain - expected[group])
-        return float(-share @ expected), slopes
+        return float(-share @ np.log(expected)), share[group] * chosen * (
+            1 - gain / expected[group]
+        )
+
+    return loss
+
+
+def order(better: Sequence[int], worse: Sequence[int], importance: Sequence[float]) -> Loss:
+    """The logistic loss of each row in `better` failing to outscore its fellow in `worse`."""
+    high, low, share = np.array(better, int), np.array(worse, int), np.array(importance)
+
+    def loss(scores: Vector) -> tuple[float, Vector]:
+        lead = scores[high] - scores[low]
+        pull = share * expit(-lead)
+        slopes = np.bincount(low, pull, len(scores)) - np.bincount(high, pull, len(scores))
+        return float(share @ np.logaddexp(0, -lead)), slopes.astype(float)
+
+    return loss
+
+
+def added(*losses: Loss) -> Loss:
+    """The sum of `losses`."""
+
+    def loss(scores: Vector) -> tuple[float, Vector]:
+        values, slopes = zip(*[part(scores) for part in losses], strict=True)
+        return sum(values), np.sum(slopes, axis=0)
 
     return loss
 

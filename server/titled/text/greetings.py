@@ -17,16 +17,13 @@ def is_greeting(text: str) -> bool:
     """Whether `text` has no topic: it is small talk, a nudge like "continue", or only signs."""
     if len(text) > _LONGEST:
         return False
-    phrases, openings = _small_talk()
-    # Most prompts are ruled out by their first word or two.
-    opening = ""
-    for word in text.lower().split(" ", 2)[:2]:
-        if not (word.isascii() and word.isalpha()) or opening in phrases:
-            break
-        opening += _squeeze(word)
-        if opening not in openings:
-            return False
-    pieces = _pieces(_PLACEHOLDER.sub("", text) if "[" in text else text)
+    phrases, openings, letters = _small_talk()
+    text = _PLACEHOLDER.sub("", text) if "[" in text else text
+    # Most prompts are ruled out by their longest word.
+    longest = max(text.lower().split(), key=len, default="").strip(".,!?")
+    if longest.isascii() and longest.isalpha() and _squeeze(longest) not in letters:
+        return False
+    pieces = _pieces(text)
     # For each place that whole phrases can reach: whether one of them was a greeting.
     reached = {0: False}
     for start in range(len(pieces)):
@@ -43,8 +40,8 @@ def is_greeting(text: str) -> bool:
 
 
 @cache
-def _small_talk() -> tuple[dict[str, bool], set[str]]:
-    """Each phrase with whether it greets by itself, and every way that a phrase can open."""
+def _small_talk() -> tuple[dict[str, bool], set[str], str]:
+    """Each phrase with whether it greets by itself, every way one can open, and all as one text."""
     phrases: dict[str, bool] = {}
     openings: set[str] = set()
     sections = read_sections(Path(__file__).parent / "data" / "greetings.txt")
@@ -55,7 +52,7 @@ def _small_talk() -> tuple[dict[str, bool], set[str]]:
                 phrase += piece
                 openings.add(phrase)
             phrases[phrase] = section == "g"
-    return phrases, openings
+    return phrases, openings, " ".join(filter(str.isascii, phrases))
 
 
 def _pieces(text: str) -> list[str]:

@@ -3,8 +3,9 @@
 1. `pastes` and `points` part what a person wrote from what they pasted.
 2. `sentences`, `segment` and `clauses` cut that into tagged words (`english`, `chinese`).
 3. `chances` gives each word a learned chance of being in a person's title.
-4. `grammar`, `phrases` and `extensions` build `candidates` out of whole phrases.
-5. `choose` picks one with a learned ranker, and `wording` writes it out.
+4. `grammar` and `spans` say where a phrase can be cut, and `phrases` shortlists by learned `merit`.
+5. `candidates` scores those, alone and with `additions`, with a learned ranker.
+6. `choose` takes the best that fits, and `wording` writes it out.
 """
 
 from collections.abc import Sequence

@@ -1,87 +1,93 @@
 """How likely each word of a conversation is to be in its title."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate
 
 from msgspec import Struct
 
 from titled.providers.offline.clauses import Clause
-from titled.providers.offline.weights import WEIGHTS, Feature, chance, total
+from titled.providers.offline.weights import RAREST, WEIGHTS, Feature, chance, total, totals
 from titled.providers.offline.words import Word
 
 _READ = 2000
+_REQUEST = re.compile("V[^r]*$|[Bp]N.*[VA]")
 _CONTENT = "NJVGEFA"
 # A count on a scale that is fine near zero and coarse far from it.
 STEPS = [0, 1, 2, 3, 3, 4, 4, 5, 5, 5] + [6] * 10 + [7] * 20 + [8] * 40 + [9] * _READ
 
 
 class Context(Struct, gc=False):
-    """A prompt and what followed it, in lower case, to look words up in."""
+    """What holds for a whole prompt. The texts are in lower case, to look words up in."""
 
     prompt: str
     reply: str
     language: str
     length: int
     trouble: bool
+    nouns: int  # how many the person wrote
+    last_request: tuple[int, int]  # its clause's place
+    said: Counter[str]  # the stems of the clauses
+    asked: set[str]  # the stems of the requests and questions
+    rivals: list[int]  # for each rarity, about how many nouns are at least as rare
 
 
 def context_of(prompt: str, reply: str, clauses: list[Clause], language: str) -> Context:
     """The context of a prompt whose clauses are `clauses`."""
-    length = STEPS[sum([len(clause.words) for clause in clauses])]
-    trouble = any(clause.sentence.trouble for clause in clauses if clause.sentence.index < 3)
-    return Context(prompt[:_READ].lower(), reply[:_READ].lower(), language, length, trouble)
+    words = [word for clause in clauses for word in clause.words]
+    asks = [c for c in clauses if c.intent == "asks" or c.sentence.ending == "?"]
+    rarities = [*{word.stem: word.rarity for word in words if word.tag in "NUZ"}.values()]
+    as_rare = accumulate(map(rarities.count, range(RAREST, -1, -1)))
+    return Context(
+        prompt[:_READ].lower(),
+        reply[:_READ].lower(),
+        language,
+        length=STEPS[len(words)],
+        trouble=any(c.sentence.trouble for c in clauses if c.sentence.index < 3),
+        nouns=sum([c.tags.count("N") for c in clauses if c.sentence.zone in ("prose", "item")]),
+        last_request=max([c.place for c in asks if _REQUEST.match(c.tags)], default=(0, 0)),
+        said=Counter([word.stem for word in words]),
+        asked={word.stem for clause in asks for word in clause.words},
+        rivals=[STEPS[count] for count in as_rare][::-1],
+    )
 
 
-def features(
-    clauses: list[Clause], context: Context
-) -> Iterator[tuple[list[Feature], list[list[Feature]]]]:
-    """For each clause, the features that its words share, and those of each word."""
-    position = things = verbs = 0
-    from_reply = False
-    asks = any(clause.intent == "asks" and clause.sentence.zone != "reply" for clause in clauses)
-    for clause in clauses:
-        if clause.sentence.zone == "reply" and not from_reply:
-            from_reply, position, things, verbs = True, 0, 0, 0
-        tags = f"^{clause.tags}$"
-        names = [clause.lead, *[word.name for word in clause.words], ""]
-        rows: list[list[Feature]] = []
-        governor = ""
-        for at, word in enumerate(clause.words):
-            tag = tags[at + 1]
-            position += 1
-            if tag in _CONTENT:
-                is_verb = tag in "VG"
-                verbs += is_verb
-                things += tag in "NJ" and tags[at] not in "NJ"
-                row: list[Feature] = [
-                    *word.features,
-                    ("tags", tags[at : at + 3]),
-                    ("before", names[at]),
-                    ("after", names[at + 2]),
-                    ("governor", governor),
-                    ("position", STEPS[position], tag, from_reply),
-                    ("phrases", STEPS[verbs if is_verb else things], tag, from_reply),
-                    ("crowd", context.length, tag, word.form == "lower"),
-                    ("count", STEPS[context.prompt.count(word.stem)], word.rarity, from_reply),
-                ]
-                rows.append(row + _echo(word, context.reply, from_reply) if context.reply else row)
-            else:
-                rows.append([("small", word.name), ("small", tags[at : at + 3])])
-            if tag in "VGpA":
-                governor = word.name
-        yield [*_shared(clause, context), ("intent", clause.intent, asks, position < 12)], rows
+def features(clause: Clause, context: Context) -> Iterator[list[Feature]]:
+    """The features of each word of a clause, apart from those that they all share."""
+    prompt, asked = context.prompt, context.asked
+    from_reply, is_long = clause.sentence.zone == "reply", context.length > 5
+    tags, before = f"^{clause.tags}$", clause.lead
+    for at, word in enumerate(clause.words):
+        tag, stem = tags[at + 1], word.stem
+        if tag in _CONTENT:
+            count, said = prompt.count(stem), context.said.get(stem, 0)
+            row: list[Feature] = [
+                ("word", word.name),
+                ("form", word.form, word.tag, tag, clause.determiners[at] != ""),
+                ("before", before),
+                ("first at", STEPS[prompt.find(stem) // 16], from_reply),
+                ("last at", STEPS[(len(prompt) - prompt.rfind(stem)) // 16], is_long),
+                ("said", STEPS[said], count > said, stem in asked, not asked),
+                ("count", STEPS[count], word.rarity, from_reply),
+                ("rivals", context.rivals[word.rarity], tag),
+            ]
+            yield row + _echo(word, context.reply, from_reply) if context.reply else row
+        else:
+            yield [("small", word.name), ("small", tags[at : at + 3])]
+        before = word.name
 
 
-def _shared(clause: Clause, context: Context) -> list[Feature]:
+def shared_features(clause: Clause, context: Context) -> list[Feature]:
+    """The features that all words of a clause have."""
     sentence = clause.sentence
     return [
         ("length", sentence.zone, context.length, bool(context.reply)),
         ("sentence", sentence.zone, STEPS[sentence.index], sentence.last),
-        ("clause", STEPS[clause.index], sentence.index == 0),
         ("words", STEPS[len(clause.words)], clause.closer),
         ("ending", sentence.ending, sentence.under),
         ("lead", clause.lead),
-        ("opens", clause.opener, clause.tags[0], clause.intent),
-        ("first", clause.words[0].name),
+        ("intent", clause.intent, not context.asked),
         ("language", sentence.language == context.language, sentence.language == "zh"),
     ]
 
@@ -98,18 +104,23 @@ def _echo(word: Word, reply: str, from_reply: bool) -> list[Feature]:
     ]
 
 
-def added_features(word: Word, context: Context) -> list[Feature]:
-    """The features of a word that the titler adds by itself, such as "Fix"."""
+def added_features(text: str, context: Context) -> list[Feature]:
+    """The features of a word that the titler adds by itself, such as "fix"."""
     return [
-        ("added", word.key, context.trouble),
-        ("added and said", word.key, word.stem in context.prompt),
-        ("added and echoed", word.key, word.stem in context.reply[:400], bool(context.reply)),
+        ("added", text, context.trouble),
+        ("added and said", text, text in context.prompt),
+        ("added and echoed", text, text in context.reply[:400], bool(context.reply)),
     ]
+
+
+def added_chance(text: str, context: Context) -> float:
+    """The chance of a word that the titler adds by itself."""
+    return chance(total(WEIGHTS.word, added_features(text, context)))
 
 
 def rate(clauses: list[Clause], context: Context) -> None:
     """Fill in the `chances` of each clause."""
     model = WEIGHTS.word
-    for clause, (shared, rows) in zip(clauses, features(clauses, context), strict=True):
-        base = total(model, shared)
-        clause.chances = [chance(base + total(model, row)) for row in rows]
+    for clause in clauses:
+        base = total(model, shared_features(clause, context))
+        clause.chances = [chance(base + own) for own in totals(model, features(clause, context))]

@@ -1,13 +1,13 @@
 """Pick the best title for one prompt."""
 
+from operator import attrgetter
+
 from titled.protocol.settings import Settings
 from titled.providers.offline import chances, pastes, sentences, wording
 from titled.providers.offline.candidates import candidates
 from titled.providers.offline.chances import Context
 from titled.providers.offline.clauses import Clause, clauses_of
-from titled.providers.offline.extensions import Candidate
 from titled.providers.offline.segment import language_of, words_of
-from titled.providers.offline.weights import WEIGHTS, total
 from titled.providers.offline.words import Word
 from titled.text.masking import MASK
 
@@ -24,21 +24,18 @@ def prepare(prompt: str, reply: str) -> tuple[list[Clause], Context]:
     return found, context
 
 
-def score(candidate: Candidate) -> float:
-    """A candidate's merit, in points of token F1."""
-    return candidate.overlap + total(WEIGHTS.title, candidate.features)
-
-
 def best_title(prompt: str, reply: str, settings: Settings) -> tuple[str, bool]:
     """A title for `prompt`, and whether it names a subject."""
     found, context = prepare(prompt, reply)
     chances.rate(found, context)
-    ranked = sorted(candidates(found, context, settings.max_words), key=score, reverse=True)
-    for candidate in ranked:
+    options = candidates(found, context, settings)
+    for candidate in sorted(options, key=attrgetter("score"), reverse=True):
         title = wording.write(candidate, settings.max_words)
         if len(title) <= settings.max_chars and title.count(" ") < settings.max_words:
             # "Tell me a joke" is a better title than "Joke".
-            is_bare = candidate.size == 1 and len(found) == 1 and found[0].opener == "l"
+            is_bare = (
+                " " not in title and title.isascii() and len(found) == 1 and found[0].opener == "l"
+            )
             if is_bare and prompt.count(" ") < settings.max_words:
                 break
             return title, candidate.subjects > 0

@@ -10,7 +10,7 @@ from titled.providers.offline.sentences import Sentence
 from titled.providers.offline.words import Word, lexicon
 
 # Commas stay in a title only between the short items of a list.
-_LIST = re.compile(r"(?<=[NV])(?:,d?[JNV]{1,3})+,?c|(?<=N)(?:,N{1,2}){2,}(?=\|?$)")
+_LIST = re.compile(r"(?<=[NVJ])(?:,d?[JNVE]{1,3})+,?c|(?<=N)(?:,N{1,2}){2,}(?=\|?$)")
 # "Phase 2: clean up" stays whole.
 _LABEL = re.compile(r"[JNV]{1,2}N\|")
 _OPENING_ARTICLE = re.compile(r"(?<![Npond])d")
@@ -105,9 +105,9 @@ def _intent(words: list[Word], tags: str, marked: dict[str, frozenset[str]]) -> 
     """What a clause is for, going by its first word and those that lead up to it."""
     if "R" in tags:
         return "role"
-    if words[-1].key in marked["%"]:
-        return "prepares"
     leads = [word.key for word, tag in zip(words, tags, strict=True) if tag == "l"]
+    if not marked["%"].isdisjoint([words[-1].key, *leads[-1:]]):
+        return "prepares"
     if not marked["?"].issuperset(leads):
         return "asks"
     if "i" in tags or leads:

@@ -6,7 +6,6 @@ Beyond the tags in `words.py`, F is a finite verb and Q the auxiliary that opens
 import re
 from collections.abc import Callable
 
-from titled.providers.offline.weights import RAREST
 from titled.providers.offline.words import Word, word_of
 
 _NOUNISH = "NKJUZ"
@@ -17,6 +16,7 @@ _RELATIVE = re.compile("Tm?b(?=[EG])")
 _ROLE = re.compile("pd[^V,il]*")
 # After a subject these are verbs like any other, and not a way to lead up to the ask.
 _PLAIN_VERBS = ("need", "want", "see", "know", "got", "says", "seem", "seems", "getting", "having")
+_PLAIN_MODALS = ("have to", "going to", "able to", "be able to")
 _WITHOUT_GERUND = ("exist", "have", "contain", "belong", "support")
 _DOUBLES = re.compile(r"^[^aeiou]*[aeiou][^aeiouwxy]$|(?:mit|gin|cur|fer|set|run|bug|mat|rol)$")
 
@@ -66,8 +66,8 @@ class _Reading:
         return self.raw[self.at + 1 :].lstrip("NKUZJf")[0] in _FINITE
 
     def unknown(self, word: Word) -> str:
-        is_placed_like_a_verb = self.before in "|tml" and word.key.isalpha()
-        return "V" if is_placed_like_a_verb and word.rarity == RAREST else "N"
+        is_placed_like_a_verb = self.before in "|tmlir" and word.key.isalpha()
+        return "V" if is_placed_like_a_verb and word.rarity > 3 else "N"
 
     def determiner(self, word: Word) -> str:
         if word.key in ("these", "those") and self.after not in _NOUNISH + "GE":
@@ -79,6 +79,8 @@ class _Reading:
         """Words like "this", "that" and "which"."""
         if word.key in ("which", "who") and self.before in "|l":
             return "w"
+        if self.before == "Q" and self.raw[self.at + 2] in "dD":  # "Does this bend the rules?"
+            return "r"
         points = self.after in _NOUNISH + "GE" and (word.tag == "D" or self.before not in "NJ,")
         return "d" if points and word.key != "which" else "T" if self.before in "N," else "r"
 
@@ -99,9 +101,11 @@ class _Reading:
         return "f" if is_idle else word.tag
 
     def lead(self, word: Word) -> str:
-        if self.inverted and not self.has_verb and word.key == "mean":
+        if self.before in "NTm" and word.key in _PLAIN_MODALS:
+            return "m"
+        if self.before in "Nr" and self.inverted and not self.has_verb:
             return "V"
-        if self.before in "Np" and word.key in _PLAIN_VERBS:
+        if self.before in "NpT" and word.key in _PLAIN_VERBS:
             return "G" if word.key.endswith("ing") else "F"
         is_noun = self.before in "dJ" or (word.key == "help" and self.before in "VFG")
         return "N" if is_noun and " " not in word.key else "l"
@@ -113,6 +117,8 @@ class _Reading:
         """A word like "create", which is seldom a noun."""
         if word.key in ("get", "receive") and self.before == "i":
             return "l"
+        if " " in word.key:
+            return "V"
         if self.is_in_noun_phrase(word) or (self.before == "V" and self.after in "NK"):
             return "N"
         if self.before != "N" or self.causes or (self.inverted and not self.has_verb):
@@ -148,6 +154,8 @@ class _Reading:
             return "N"
         if before in "Tir" or after in _OBJECT or word.tag == "S":
             return "F"
+        if after in "|,p" and self.tags.rstrip("dJN")[-1:] == "w" and before == "N":
+            return "F"  # "how the cache works"
         later = self.raw[self.at + 1 :].partition("|")[0]
         is_verb = not self.has_verb and before == "N" and after in "NKJUuW"
         return "F" if is_verb and not any(finite in later for finite in _FINITE) else "N"

@@ -8,7 +8,7 @@ from titled.providers.offline import points
 from titled.text.masking import MASK
 
 ERRORS = ("error", "exception")
-POINTS = (*ERRORS, "code", "link")
+POINTS = (*ERRORS, "code", "link", "excerpt")
 _LONGEST_LINE = 600
 _MOST_LINES = 120
 _FENCE = re.compile(r"```.*?(?:```|\Z)|^~~~.*?(?:^~~~|\Z)|<!--.*?(?:-->|\Z)", re.S | re.M)
@@ -16,7 +16,7 @@ _LINK = re.compile(r"!?\[([^\[\]\n]{0,80})\]\([^()\s]{1,300}\)")
 _URL = re.compile(
     rf"@?\b([a-z][a-z+]{{1,15}})://((?:{re.escape(MASK)}|[!#-&*-;=?-Z_a-z~])*[\w/])", re.A
 )
-_MASKED = re.compile(rf"(?: (?:to|is|as|with|=)|:)? ?{re.escape(MASK)}")
+_MASKED = re.compile(rf"(?: (?:to|is|as|with|=)|[:=])? ?{re.escape(MASK)}")
 _BULLET = re.compile(r"#{1,6} |[-*•>] +(?:\[.\] )?|\d{1,2}(?:\.\d)*[.)、] ?(?!\d)")
 _MACHINE_LINE = re.compile(
     # Stack traces
@@ -24,8 +24,9 @@ _MACHINE_LINE = re.compile(
     r"|E {3}|\S+:\d+:|[\w.]+\(\)$"
     # Shells and logs
     r"|[$%❯>] ?[a-z.]|(?:PS )?[A-Z]:\\\S{0,200}>|[\w.-]+@[^$%#]{1,200}[$%#] "
-    r"|exit status|\[?\d+[-:/](?:\d\d|[A-Z][a-z]{2})[-:/]\d"
-    r"|\[\w+\]|npm (?:ERR|WARN|err)|(?:FAIL|PASS|ERROR|WARN|INFO|DEBUG)\b|[▲✓✔○⠋]"
+    r"|export [A-Z_]{3}|exit status|\[?\d+[-:/](?:\d\d|[A-Z][a-z]{2})[-:/]\d"
+    r"|\[(?:[a-z\d]\w*|INFO|WARN\w*|ERROR|DEBUG|TRACE|FATAL)\]"
+    r"|npm (?:ERR|WARN|err)|(?:FAIL|PASS|ERROR|WARN|INFO|DEBUG)\b|[▲✓✔○⠋]"
     r"|(?:GET|POST|PUT|DELETE) /\S* \d"
     # Diffs, trees and lone paths
     r"|diff --git|index \w+\.\.|@@|\+\+\+|---|[+|│├└]|[\w.@/\\-]+[./]\w+:?$"
@@ -34,10 +35,11 @@ _MACHINE_LINE = re.compile(
     r"|import [\w.]+(?: as \w+)?$|import .* from ['\"]|from \S+ import "
     r"|(?:async )?(?:def|class|func|fn|function) \w+ ?[(:<{]|(?:const|let|var) \w+ ?[=:]"
     r"|(?:if|elif|for|while|with|except|try|else)\b(?:[^_(=]*[_(=].*)?:$"
-    r"|(?:SELECT|FROM|WHERE|INSERT|CREATE TABLE|RUN|COPY) |[\w.\[\]-]+ ?[+:]?= |\"[\w-]+\":",
+    r"|(?:SELECT|FROM|WHERE|INSERT|CREATE TABLE|RUN|COPY) |[\w.\[\]-]+ ?[+:]?= |\"[\w-]+\":"
+    r"|[\w-]+ ?: ?\S+,$",
     re.A,
 )
-_SIGNS = re.compile(r"[{}\[\]<>=;|$]|\w\(|\":")
+_SIGNS = re.compile(r"[{}\[\]<>=;|$(:](?<!\W\()(?<![^\"]:)")
 _PROSE = re.compile(r" (?:the|to|a|is|in|of|and|for|this|it|my|I|you|with|on|not) |[^\0-\xff]{2}")
 _PROSE_HEAD = re.compile(r"(?:[^\W\d_][\w',]* ){2,}[\w']+ ?[:?.](?= |$)|(?:(?=\w)[^\0-\xff]){4,}")
 _PROSE_TAIL = re.compile(r"[};] ([^\0-\xff]{2}[^{};]*)$")
@@ -52,7 +54,6 @@ class Line(Struct, gc=False):
 
     text: str
     zone: str
-    follows_paste: bool = False
 
 
 def read(text: str) -> tuple[list[Line], list[Line]]:
@@ -94,25 +95,26 @@ def _rows(prose: str) -> list[str]:
 def _written_lines(rows: list[str], pasted: list[str]) -> list[Line]:
     """The rows that a person wrote. The others are added to `pasted`."""
     lines: list[Line] = []
-    in_paste = False
+    pastes_at: list[int] = []  # how many written lines stand before each pasted row
     for row in rows:
         line, is_indented = _line(row), row[0] in " \t"
+        in_paste = pastes_at[-1:] == [len(lines)]
         if not line.text:
             continue
         if _is_pasted(line.text, is_indented and line.zone == "prose"):
             pasted.append(line.text)
             if not is_indented and (head := _PROSE_HEAD.match(line.text)):
                 lines.append(Line(head[0], "prose"))
-            elif lines and lines[-1].follows_paste and lines[-1].text[-1] not in ":?":
-                lines[-1].zone = "amid" if lines[-1].zone == "prose" else lines[-1].zone
-            in_paste = True
+            pastes_at.append(len(lines))
         elif lines and not in_paste and _is_wrapped(lines[-1].text, line):
             lines[-1].text += f" {line.text}"
         else:
-            lines.append(
-                Line(line.text, "amid" if in_paste and is_indented else line.zone, in_paste)
-            )
-            in_paste = in_paste and is_indented
+            lines.append(line)
+            if in_paste and is_indented:
+                pastes_at.append(len(lines))
+    for line in lines[pastes_at[0] : pastes_at[-1]] if pastes_at else ():
+        if line.text[-1] != "?" and len(_PROSE.findall(line.text)) < 3:
+            line.zone = "amid"
     return lines
 
 
@@ -150,4 +152,6 @@ def _points(text: str, paste: str) -> list[Line]:
     error = _URL.sub(" | ", f"{name} {message}").replace(MASK, " | ").strip()
     code = points.subject_of_code(paste) if paste else ""
     found = [Line(error, "exception" if name else "error"), Line(code, "code")]
-    return [point for point in found if point.text]
+    named = [point for point in found if point.text]
+    excerpt = "" if named else points.excerpt_of(paste.replace(MASK, " | "))
+    return [Line(excerpt, "excerpt")] if excerpt else named

@@ -5,7 +5,7 @@ import re
 _ERROR = re.compile(
     r"(?:(?<![a-z] )(?:[Ee]rror|[Ff]atal|panic)(?: ?\[?[A-Z]+\d+\]?)?[:\]]"
     r"|(?:ERROR|FATAL|ERR!)[:\] ]|panicked at \S+"
-    r"|\b(?P<name>[A-Z]\w{1,60}(?:Error|Exception))\]?(?::|$))"
+    r"|\b(?P<name>[A-Z]\w{1,60}(?:Error|Exception))(?:\]?:|\]?$|\)))"
     r"[\s×]{0,8}(?:runtime error: )?(?!at )(?P<message>.{0,160})",
     re.M,
 )
@@ -23,7 +23,14 @@ _DEFINITION = re.compile(
 )
 _CHANGED_FILE = re.compile(r"^(?:\+\+\+|diff --git \S+) (?:\S*/)?([\w.-]+)", re.M)
 _TABLE = re.compile(r"\b(?:SELECT|select)\b.{1,300}?\b(?:FROM|from) (\w+)", re.S)
+_SENTENCE = re.compile(
+    r"(?:(?<![\w-])[A-Z]|(?<=: ))[a-z]+(?: [A-Za-z][\w'-]*){3}[^\n<>{}]{0,120}"
+    r"|^[^\n\"=/]{0,40}[\u4e00-\u9fff]{4}.{0,80}",
+    re.M,
+)
+_METHOD = re.compile(r"\b(?:public|private|protected) [\w<>\[\] ]{1,60} (?!main\b)(\w{3,40})\(")
 _TRACKED = re.compile(r"/([\w.-]+)(?:/-)?/(issues|pull|merge_requests|discussions)/(\d+)")
+_TICKET = re.compile(r"[A-Z]{2,10}-\d{1,7}")
 _TRACKED_KINDS = {"issues": "issue", "pull": "PR", "merge_requests": "MR"}
 
 
@@ -62,8 +69,16 @@ def subject_of_code(paste: str) -> str:
     if defined := _DEFINITION.search(paste):
         is_type = defined[1] in ("class", "interface", "struct", "TABLE")
         return f"`{defined[2]}` {defined[1].lower() if is_type else 'function'}"
+    if method := _METHOD.search(paste):
+        return f"`{method[1]}` method"
     table = _TABLE.search(paste)
     return f"SQL query on `{table[1]}`" if table else ""
+
+
+def excerpt_of(paste: str) -> str:
+    """The first words of a paste that read as a sentence."""
+    found = _SENTENCE.search(paste, 0, 600)
+    return found[0] if found else ""
 
 
 def name_of_link(address: str) -> str:
@@ -77,10 +92,12 @@ def name_of_link(address: str) -> str:
             return f"`{path[-1]}` in `{path[1]}`"
         return f"`{path[1].removesuffix('.git')}` repository"
     page = path[-1].partition(".")[0] if path else ""
+    if _TICKET.fullmatch(page):
+        return f"`{page}` ticket"
     # A part in mixed case is an id.
     slug = [
         part for part in re.split("[-_]", page) if part.isalpha() and part[1:] == part[1:].lower()
     ]
     if len(slug) > 1:
-        return " ".join(slug[:6])
+        return " ".join(slug[:12])
     return f"{slug[0]} on `{site}`" if slug else f"`{site}` page"

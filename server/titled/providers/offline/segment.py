@@ -25,11 +25,11 @@ def _tokens(unspaced: bool) -> re.Pattern[str]:
     """Short quotations, markup tags, calls, words, and single signs."""
     run, stop = (f"[{UNSPACED}]+|", _BREAKS + UNSPACED) if unspaced else ("", _BREAKS)
     return re.compile(
-        r"[A-Za-z]+(?= )|:{3,}|[A-Z]\w{1,30}<\w{1,20}>|`[^`]{1,60}`"
+        r" ?([A-Za-z]++(?= )|:{3,}|[A-Z]\w{1,30}<\w{1,20}>|`[^`]{1,60}`"
         r"|(?:[\"“「]|(?<!\w)['‘](?=\w))[^\s\"“”」]{1,30}?(?: [^\s\"“”]{1,20}?){0,3}?"
         r"(?:[\"”」]|['’](?!\w))|<\w{1,20}>[^<\s]{1,20}</\w{1,20}>"
-        r"|</?\w[\w.-]{0,30} ?/?>|(?:[A-Z]\.){2,}|\$?\d{1,3}(?:,\d{3})+\b|"
-        rf"{run}[^\s{stop}<`]*[^\s{stop}<`.:](?:\(\))?|\S"
+        r"|</?\w[\w.-]{0,30}(?: [\w-]+=[^<>]{1,60})? ?/?>|(?:[A-Z]\.){2,}|\$?\d{1,3}(?:,\d{3})+\b|"
+        rf"{run}[^\s{stop}<`]*[^\s{stop}<`.:](?:\(\))?|\S)"
     )
 
 

@@ -1,21 +1,24 @@
 """Pick the sentences of a message that may hold its ask, and cut them into words."""
 
 import re
+from itertools import pairwise
 
 from msgspec import Struct
 
 from titled.providers.offline import pastes
-from titled.providers.offline.pastes import Line
+from titled.providers.offline.pastes import POINTS, Line
 from titled.providers.offline.segment import language_of, words_of
 from titled.providers.offline.words import Word, word_of
 from titled.text.greetings import is_greeting
 
-_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\b[A-Z]\.)\s+|(?<=[。！？؟।])")
+_END = re.compile(
+    r"[.!?。！？؟।](?:(?<![.!?])|(?=\s)(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\b[A-Z]\.))"
+)
 _BRACKETED = re.compile(r"(?<!\w)\([^()]{0,200}\)|（[^（）]{0,100}）")
 _LABEL = re.compile(
-    r"(?:my |your |the )?(?:(?P<ask>task|goal|request|question|objective|requirement|instruction"
+    r"(?:my |your |the |<)?(?:(?P<ask>task|goal|request|question|objective|requirement|instruction"
     r"|任务|需求)|role|persona|profile|rule|constraint|(?:output )?format|角色|规则)"
-    r"s?(?:[:：] *|$)",
+    r"s?(?:[:：] *|>(?! )|$)",
     re.I,
 )
 # Files and commands named before the sentence proper.
@@ -24,10 +27,16 @@ _MENTIONS = re.compile(
 )
 # A reply that was saved from a web page has lost the breaks between its paragraphs.
 _RUN_ON = re.compile(r"\*\*|(?<=[a-z][.:])(?=[A-Z][a-z]* )")
+# Signs that a sentence in the middle of a prompt holds its ask.
+_CUE = re.compile(
+    r"[?？]$|^(?:Please|Can you|How|(?:I|We)(?: want| need| would like|'d like))\b|帮我"
+)
 _COMMA = re.compile("[,，、]")
 _OTHER_SCRIPTS = ("zh", "ja", "ko", "th", "ru", "fa")
-_OPENING, _CLOSING, _UNDER_ASK, _OF_REPLY = 4, 2, 3, 3
+_OPENING, _CLOSING, _UNDER_ASK, _CUED, _OF_REPLY = 3, 1, 3, 2, 3
 _MOST_WORDS = 60
+# These languages have examples enough to learn their own habits from.
+_LEARNED = ("en", "zh", "ja")
 
 
 class Sentence(Struct, gc=False):
@@ -41,6 +50,12 @@ class Sentence(Struct, gc=False):
     ending: str = ""
     under: str = ""
     trouble: bool = False
+    # Which habits of wording it has: those of a learned language, of a paste's point, or others.
+    kind: str = ""
+
+    def __post_init__(self) -> None:
+        is_learned = self.language in _LEARNED
+        self.kind = "point" if self.zone in POINTS else self.language if is_learned else "other"
 
 
 def of_prompt(text: str) -> tuple[list[Sentence], str]:
@@ -51,10 +66,13 @@ def of_prompt(text: str) -> tuple[list[Sentence], str]:
     asked = [at for at, (_, _, under) in enumerate(found) if under == "ask"]
     everything = range(len(found))
     picked = {*everything[:_OPENING], *everything[-_CLOSING:], *asked[:_UNDER_ASK], *asked[-1:]}
+    picked.update(
+        [at for at in everything[_OPENING:-_CLOSING] if _CUE.search(found[at][0])][:_CUED]
+    )
     sentences = [_sentence(found, at, language) for at in sorted(picked)]
     for point in points:
         tongue = "en" if point.text.isascii() else language_of(point.text)
-        sentences.append(Sentence(_words(_END.split(point.text, 1)[0], tongue), point.zone, tongue))
+        sentences.append(Sentence(_words(_sentences_of(point.text)[0], tongue), point.zone, tongue))
     return sentences, language
 
 
@@ -84,12 +102,18 @@ def _split(lines: list[Line]) -> list[tuple[str, str, str]]:
         rest = line.text
         if label := _LABEL.match(rest):
             under, rest = "ask" if label["ask"] else "aside", rest[label.end() :]
+            rest = rest.removesuffix(f"</{label[0][1:]}")
         is_heading = not label and (line.zone == "heading" or rest[-1] in ":：")
-        texts = [text for text in _END.split(rest) if text and not is_greeting(text)]
+        texts = [text for text in _sentences_of(rest) if text and not is_greeting(text)]
         found += [(text, line.zone, "" if is_heading else under) for text in texts]
         # "Role: editor" ends with its line.
         under = "other" if is_heading else "" if label and rest else under
     return found
+
+
+def _sentences_of(line: str) -> list[str]:
+    ends = [end.end() for end in _END.finditer(line)]
+    return [line[start:end].strip() for start, end in pairwise([0, *ends, len(line)])]
 
 
 def _sentence(found: list[tuple[str, str, str]], at: int, language: str) -> Sentence:

@@ -1,6 +1,6 @@
 """The learned weights, which `server/training` writes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 from math import exp
 from pathlib import Path
@@ -26,6 +26,7 @@ class Weights:
     def __init__(self) -> None:
         self.rarity = msgspec.json.decode((DATA / "rarity.json").read_bytes(), type=dict[str, int])
         self.word = _read("word")
+        self.phrase = _read("phrase")
         self.title = _read("title")
         self.drift = _read("drift")
 
@@ -37,6 +38,17 @@ _ZEROS = repeat(0.0)
 def total(model: Model, features: Iterable[Feature]) -> float:
     """The sum of the weights of `features`."""
     return sum(map(model.get, features, _ZEROS))
+
+
+def totals(model: Model, rows: Iterable[Iterable[Feature]]) -> list[float]:
+    """The `total` of each row."""
+    weigh = model.get
+    return [sum(map(weigh, row, _ZEROS)) for row in rows]
+
+
+def weights(model: Model, features: Iterable[Feature]) -> Iterator[float]:
+    """The weight of each of `features`."""
+    return map(model.get, features, _ZEROS)
 
 
 def chance(log_odds: float) -> float:

@@ -1,6 +1,7 @@
 """Write a title's words out as text."""
 
-from titled.providers.offline.extensions import Candidate
+from titled.providers.offline.candidates import Candidate
+from titled.providers.offline.phrases import Phrase
 from titled.providers.offline.segment import without_ending
 from titled.providers.offline.words import Word, base_form, is_unspaced, lexicon, word_of
 
@@ -10,36 +11,36 @@ _TRAILING = " .,:;!?-–—/&"
 
 def write(candidate: Candidate, most_words: int) -> str:
     """The text of a candidate."""
-    phrase = candidate.phrase
+    phrase, words = candidate.phrase, candidate.words
     clause = phrase.clause
     language = clause.sentence.language
-    first, *rest = candidate.words
     # A common word that opened its clause has a capital for that reason alone.
     opener = clause.words[0] if clause.words[0].form == "capital" else None
-    texts = [first.text]
+    texts = [words[0].text]
     texts += [
-        w.key if w.tag == "p" or (w is opener and (w.rarity < 4 or w.tag in "UV")) else w.text
-        for w in rest
+        w.key if w.tag == "p" or (w is opener and (w.rarity < 4 or w.tag != "N")) else w.text
+        for w in words[1:]
     ]
     if phrase.shape == "action" and phrase.tags[0] == "F":
         # "Code that converts dates" becomes "Convert dates".
         texts[0] = base_form(texts[0], lexicon("en").tags)
-    if candidate.heading:
-        texts[candidate.heading - 1] += ":"
     if phrase.shape == "exception" and phrase.end > 1:
-        texts[candidate.words.index(clause.words[0])] += ":"
-    if phrase.shape == "question" and len(texts) == phrase.end - phrase.start:
-        # A question reads oddly without its articles.
-        articles = clause.determiners[phrase.start : phrase.end]
-        full = [
-            f"{article} {text}" if article in _KEPT_DETERMINERS else text
-            for article, text in zip(articles, texts, strict=True)
-        ]
-        if sum(text.count(" ") + 1 for text in full) <= most_words:
-            texts = full
+        texts[words.index(phrase.words[0])] += ":"
+    if phrase.shape == "question" and words is phrase.words:
+        texts = _with_articles(texts, phrase, most_words)
     if language == "ko":
         texts[-1] = without_ending(texts[-1], lexicon("ko"), "~")
-    return finish(texts, first, language)
+    return finish(texts, words[0], language)
+
+
+def _with_articles(texts: list[str], phrase: Phrase, most_words: int) -> list[str]:
+    """A question reads oddly without its articles, so it keeps them if they fit."""
+    articles = phrase.clause.determiners[phrase.start : phrase.end]
+    full = [
+        f"{article} {text}" if article in _KEPT_DETERMINERS else text
+        for article, text in zip(articles, texts, strict=True)
+    ]
+    return full if sum(text.count(" ") + 1 for text in full) <= most_words else texts
 
 
 def join(texts: list[str], language: str) -> str:

@@ -13,7 +13,7 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from titled.providers.offline.weights import DATA, RAREST, WEIGHTS, Feature
+from titled.providers.offline.weights import DATA, RAREST, WEIGHTS
 from titled.text.wordlists import read_sections
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -37,7 +37,6 @@ class Word(Struct, frozen=True, gc=False):
     form: str
     rarity: int
     size: int
-    features: tuple[Feature, ...]
 
 
 class Lexicon:
@@ -81,12 +80,12 @@ def is_unspaced(text: str) -> bool:
 def stem_of(key: str) -> str:
     """What the forms of an English word begin with: "updat" for update, updates and updating."""
     stem = key.removesuffix("'s")
-    if ending := _ENDING.search(stem, max(len(stem) - 4, 2)):
+    if stem[-1:] in "sdeyg" and (ending := _ENDING.search(stem, max(len(stem) - 4, 2))):
         stem = stem[: ending.start()]
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem[-1].isalpha() else stem
 
 
-@lru_cache(maxsize=3000)
+@lru_cache(maxsize=6000)
 def word_of(token: str, language: str) -> Word:
     """The word that `token` is. A quoted token is a name, whatever it spells."""
     quoted = len(token) > 2 and token[0] in "`\"“'‘「" and token[-1] in "`\"”'’」"
@@ -98,8 +97,7 @@ def word_of(token: str, language: str) -> Word:
     rarity = WEIGHTS.rarity.get(stem, RAREST)
     name = form if rarity == RAREST else stem
     size = len(text) if form == "han" else text.isalpha() or len(_PARTS.findall(text))
-    features = (("word", name), ("form", form, rarity, tag), ("letters", min(len(key), 12), form))
-    return Word(text, key, tag, stem, name, form, rarity, size, features)
+    return Word(text, key, tag, stem, name, form, rarity, size)
 
 
 def _unwrapped(token: str, quoted: bool) -> str:
@@ -126,11 +124,13 @@ def _tag(text: str, key: str, form: str, known: Lexicon) -> str:
 
 
 def _plain(token: str) -> str:
-    """A mention without its sign, and a path without its folders."""
+    """A mention without its sign, a tag without its attributes, and a path without its folders."""
     if token.startswith(("#file:", "#folder:", "#sym:")):
         token = token.partition(":")[2]
     elif token.startswith(("@", "#")) and token[1:2].isalpha() and token.count("/") != 1:
         token = token[1:]
+    if token.startswith("<") and token.endswith(">") and "=" in token:
+        return f"{token.split()[0]}>"
     if " " in token or token.startswith("<"):
         return token
     parts = [part for part in re.split(r"[/\\]", token) if part]
@@ -145,7 +145,7 @@ def _plain(token: str) -> str:
 def _form(text: str) -> str:
     if not text:
         return "other"
-    if is_unspaced(text):
+    if not text.isascii() and is_unspaced(text):
         return "han"
     if text.isalpha():
         if text.islower():
