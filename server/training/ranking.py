@@ -24,6 +24,8 @@ TASTE: Model = {
     ("zone", "prose", "aside", ""): -1.5,
     ("zone", "item", "aside", ""): -1.5,
     ("length", False, 1): -1.0,
+    ("length", True, 0): -1.5,
+    ("length", True, 1): -0.8,
     ("subjects", 0, False): -1.0,
     ("lacks a complement",): -0.5,
     ("states", "a fault", False): 0.5,

@@ -153,5 +153,5 @@ def _points(text: str, paste: str) -> list[Line]:
     code = points.subject_of_code(paste) if paste else ""
     found = [Line(error, "exception" if name else "error"), Line(code, "code")]
     named = [point for point in found if point.text]
-    excerpt = "" if named else points.excerpt_of(paste.replace(MASK, " | "))
+    excerpt = "" if named or not paste else points.excerpt_of(paste.replace(MASK, " | "))
     return [Line(excerpt, "excerpt")] if excerpt else named
