@@ -72,7 +72,8 @@ def _frames(phrases: list[Phrase], context: Context) -> Iterator[Addition]:
         says_so = any(word.key in signs or word.key.endswith("error") for word in phrase.words)
         outline = phrase.form.outline
         for opening, closing in frames[phrase.shape]:
-            if closing and (says_so or (not opening and language == "en" and outline != "N")):
+            is_troubled_thing = phrase.clause.sentence.trouble and outline == "N"
+            if closing and (says_so or not (opening or language == "zh" or is_troubled_thing)):
                 continue
             before, after = [
                 [word_of(text, language)] if text else [] for text in (opening, closing)
@@ -99,31 +100,35 @@ def _lent_verb(phrases: list[Phrase], clauses: list[Clause], language: str) -> I
             verb, after = clause.words[:1], clause.words[vague:]
             hits = verb[0].size * clause.chances[0] + sum(clause.chances[vague:])
             for phrase in phrases:
-                if phrase.clause is not clause and not phrase.form.outline.strip("Npoec"):
+                is_thing = not phrase.form.outline.strip("Npoec") or phrase.shape == "error"
+                if is_thing and phrase.clause is not clause and phrase.words[0].key not in verbs:
                     features: list[Feature] = [("lent verb", phrase.shape), ("lent", verb[0].name)]
                     yield Addition(phrase, verb, after, hits, features)
             return
 
 
 def _places(bases: list[Phrase], clauses: list[Clause]) -> Iterator[Addition]:
-    """Add "on the admin page" from elsewhere."""
+    """Add "on the admin page" from later in the clause, or from another of the sentence."""
+    sentences = {id(base.clause.sentence) for base in bases}
     found = [
         (max(clause.chances[place.start() + 1 : place.end()]), clause, *place.span())
         for clause in clauses
-        if "p" in clause.tags and clause.sentence.zone not in POINTS
+        if id(clause.sentence) in sentences and clause.sentence.zone not in POINTS
         for place in _PLACE.finditer(clause.tags)
     ]
     for chance, clause, start, end in sorted(found, key=itemgetter(0))[-2:]:
         words = clause.words[start:end]
         hits = sum([w.size * c for w, c in zip(words, clause.chances[start:end], strict=True)])
         for base in bases if chance > _LIKELY else ():
-            if _is_new(words, base) and not (base.clause is clause and base.end == start):
-                way = _way(base, clause, start)
+            is_own = base.clause is clause
+            is_near = base.end < start if is_own else base.clause.sentence is clause.sentence
+            if is_near and _is_new(words, base):
+                way = clause.tags[base.end] if is_own else base.clause.index < clause.index
                 features: list[Feature] = [
                     ("place", way, words[0].name),
-                    ("place after", base.form.outline, way[0]),
+                    ("place after", base.form.outline, is_own),
                     ("place of", words[-1].form, words[-1].tag == "K", clause.tags[end : end + 1]),
-                    ("place cut from", clause.tags[start - 1 : start], way[0]),
+                    ("place cut from", clause.tags[start - 1 : start], is_own),
                 ]
                 yield Addition(base, [], words, hits, features)
 
@@ -144,27 +149,19 @@ def _name(bases: list[Phrase], clauses: list[Clause]) -> Iterator[Addition]:
         chance, word, clause = max(new, key=itemgetter(0))
         hits = word.size * chance
         is_whole = clause.tags[clause.words.index(word) + 1 :][:1] != "N"
-        named = any(own.form in _NAMES for own in base.words[1:])
+        named = any(own.form in _NAMES for own in base.words)
         is_mention = word.form == "file" and len(clause.words) == 1
         if is_whole and (word.form == "platform" or is_mention):
             features: list[Feature] = [("in a name", word.form, named), ("in", base.form.outline)]
             yield Addition(base, [], [word_of("in", "en"), word], hits + _LINK_CHANCE, features)
         opens_with_noun = base.tags[0] == "N" and base.words[0].tag != "K"
-        if opens_with_noun and base.shape in ("thing", "claim") and word.form != "file":
+        if opens_with_noun and base.shape == "thing" and word.form != "file" and not named:
             features = [
                 ("name first", word.form, base.words[0].form, is_whole),
-                ("name before", base.form.outline, named),
+                ("name before", base.form.outline),
             ]
             yield Addition(base, [word], [], hits, features)
 
 
 def _is_new(words: list[Word], phrase: Phrase) -> bool:
     return {word.stem for word in phrase.words}.isdisjoint([word.stem for word in words])
-
-
-def _way(base: Phrase, clause: Clause, start: int) -> str:
-    """Where words from `start` stand to `base`."""
-    if base.clause is clause:
-        return f"skips {clause.tags[base.end]}" if base.end < start else "back"
-    distance = "near" if base.clause.sentence is clause.sentence else "far"
-    return f"{distance} {base.clause.place < clause.place}"

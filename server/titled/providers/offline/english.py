@@ -17,6 +17,8 @@ _ROLE = re.compile("pd[^V,il]*")
 # After a subject these are verbs like any other, and not a way to lead up to the ask.
 _PLAIN_VERBS = ("need", "want", "see", "know", "got", "says", "seem", "seems", "getting", "having")
 _PLAIN_MODALS = ("have to", "going to", "able to", "be able to")
+# What follows these at the start of a sentence is the thing not wanted.
+_REJECTIONS = ("instead of", "rather than")
 _WITHOUT_GERUND = ("exist", "have", "contain", "belong", "support")
 _DOUBLES = re.compile(r"^[^aeiou]*[aeiou][^aeiouwxy]$|(?:mit|gin|cur|fer|set|run|bug|mat|rol)$")
 
@@ -42,7 +44,9 @@ class _Reading:
     def run(self) -> str:
         for at, word in enumerate(self.words):
             tag, after = word.tag, self.raw[at + 1]
-            if tag in "pto" or (tag == "N" and after not in "dD"):
+            if word.key in _REJECTIONS and self.before in "|s":
+                tag = "R"
+            if tag in "ptoR" or (tag == "N" and after not in "dD"):
                 self.tags += tag
                 self.before = tag
                 continue
@@ -186,6 +190,8 @@ class _Reading:
             return self.negated_verb(word)
         if (tag == "b" and after in "GE" and before in "Nr") or (tag in "hy" and after in "Eb"):
             return "m" if self.inverted or before == "t" or "w" in self.tags[-6:] else "f"
+        if tag == "y" and before == "t" == after:  # "what to do to get it working"
+            return "l"
         if tag in "hy":
             return "V" if before in "tm" else "F"
         return "b" if tag == "b" else "m"

@@ -1,7 +1,7 @@
 """Pick the sentences of a message that may hold its ask, and cut them into words."""
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from msgspec import Struct
 
@@ -29,11 +29,12 @@ _MENTIONS = re.compile(
 _RUN_ON = re.compile(r"\*\*|(?<=[a-z][.:])(?=[A-Z][a-z]* )")
 # Signs that a sentence in the middle of a prompt holds its ask.
 _CUE = re.compile(
-    r"[?？]$|^(?:Please|Can you|How|(?:I|We)(?: want| need| would like|'d like))\b|帮我"
+    r"^(?:Please|How|Add|Create|Make|Implement|Fix|Write|Remove|Update|Give)\b|帮我|我希望|我想"
+    r"|\b(?:[Ii]|[Ww]e)(?: want| need| would like|'d like)|[Cc]an you"
 )
 _COMMA = re.compile("[,，、]")
 _OTHER_SCRIPTS = ("zh", "ja", "ko", "th", "ru", "fa")
-_OPENING, _CLOSING, _UNDER_ASK, _CUED, _OF_REPLY = 3, 1, 3, 2, 3
+_OPENING, _CLOSING, _UNDER_ASK, _CUED, _OF_REPLY = 3, 1, 3, 3, 3
 _MOST_WORDS = 60
 # These languages have examples enough to learn their own habits from.
 _LEARNED = ("en", "zh", "ja")
@@ -66,9 +67,8 @@ def of_prompt(text: str) -> tuple[list[Sentence], str]:
     asked = [at for at, (_, _, under) in enumerate(found) if under == "ask"]
     everything = range(len(found))
     picked = {*everything[:_OPENING], *everything[-_CLOSING:], *asked[:_UNDER_ASK], *asked[-1:]}
-    picked.update(
-        [at for at in everything[_OPENING:-_CLOSING] if _CUE.search(found[at][0])][:_CUED]
-    )
+    cued = (at for at in everything[_OPENING:-_CLOSING] if _has_cue(found[at][0]))
+    picked.update(islice(cued, _CUED))
     sentences = [_sentence(found, at, language) for at in sorted(picked)]
     for point in points:
         tongue = "en" if point.text.isascii() else language_of(point.text)
@@ -88,6 +88,10 @@ def after_small_talk(text: str) -> str:
     while (comma := _COMMA.search(text, 0, 60)) and is_greeting(text[: comma.start()]):
         text = text[comma.end() :].lstrip()
     return text
+
+
+def _has_cue(sentence: str) -> bool:
+    return sentence[-1] in "?？" or _CUE.search(sentence, 0, 40) is not None
 
 
 def _language(lines: list[Line]) -> str:
