@@ -18,7 +18,7 @@ _SMALLEST = 0.02
 _LABELLED, _GRADED = 0.3, 2.0
 # Added to the learned weights, for faults that are too rare in the corpus to be learned from it.
 TASTE: Model = {
-    OVERLAP: 4.0,
+    OVERLAP: 7.0,
     ("intent", "role"): -2.0,
     ("intent", "asks"): 0.3,
     ("intent", "prepares"): -0.5,
@@ -35,7 +35,7 @@ TASTE: Model = {
     ("starts", "ja", "phrase", "p"): -0.7,
     ("starts", "ja", "phrase", "o"): -0.7,
     # The object of a request is not to be passed over for what follows it.
-    **{("skips", chance, True, True): -2.0 for chance in (3, 4)},
+    **{("skips", chance, True, True): -3.5 for chance in (3, 4)},
     ("cut before", "ja", "p"): -1.0,
     ("cut before", "ja", "o"): -1.0,
     ("cut before", "other", "o"): -0.5,

@@ -16,7 +16,7 @@ from training.lessons import EACH_FOLD_THEN_NONE, Lesson
 _FEWEST_SOURCES = 3
 _PENALTY = 7.0
 # How far a word's target follows the real title, where there are labelled ones too.
-_REAL = 0.5
+_REAL = 0.6
 
 
 def rarities(chats: list[Chat]) -> dict[str, int]:

@@ -85,7 +85,37 @@ def test_awkward_openings(shared, case):
         ),
         ("Role: senior DBA\nRules: be concise\nTask: tune the slow query", "Tune slow query"),
         ("Check the POS view. Then I need to add a tip field to each order.", "tip field"),
+        (
+            "<role>You are a copywriter.</role>\n<task>Write three slogans for a bakery.</task>",
+            "Write three slogans for bakery",
+        ),
+        (
+            "Use British spelling and short paragraphs. Draft a complaint about a parking ticket.",
+            "complaint about parking ticket",
+        ),
+        (
+            "Instead of a cron job on the server, trigger the backup from systemd",
+            "backup from systemd",
+        ),
+        (
+            "We sell tea. The shop is small. It opened in May. Sales are flat. "
+            "So I need a loyalty scheme for regulars. Money is tight. That is all.",
+            "Loyalty scheme for regulars",
+        ),
+        ("export GH_TOKEN=abc\nthen close the stale issues", "Close stale issues"),
+        # A phrase is not cut where its sense would go.
+        ("Could you explain how mortgage amortisation works?", "how mortgage amortisation works"),
+        ("What open source libraries parse iCalendar files?", "open source libraries"),
+        ('<input type="date"> shows the wrong format in Firefox', "<input> shows wrong format"),
         # Pastes are named by their point.
+        (
+            "Invoice export blows up\nSystem.InvalidOperationException: Empty sequence",
+            "Invoice export",
+        ),
+        ("```\nmain.lua:23: attempt to concatenate a nil value\n```", "nil value"),
+        ("```java\npublic void dropExpired(int days) {\n}\n```", "dropExpired method"),
+        ("https://tracker.example.com/browse/PAY-1742", "PAY-1742"),
+        ("https://example.com/q/how-to-flatten-nested-json-files-in-pandas", "nested json files"),
         (TRACEBACK, "Fix KeyError: price"),
         (
             "09:14:01 INFO starting\n09:14:03 ERROR redis connection refused",

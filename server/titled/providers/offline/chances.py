@@ -37,6 +37,9 @@ def context_of(prompt: str, reply: str, clauses: list[Clause], language: str) ->
     """The context of a prompt whose clauses are `clauses`."""
     words = [word for clause in clauses for word in clause.words]
     asks = [c for c in clauses if c.intent == "asks" or c.sentence.ending == "?"]
+    requests = [
+        c.place for c in clauses if c.intent in ("asks", "orders") and _REQUEST.match(c.tags)
+    ]
     rarities = [*{word.stem: word.rarity for word in words if word.tag in "NUZ"}.values()]
     as_rare = accumulate(map(rarities.count, range(RAREST, -1, -1)))
     return Context(
@@ -46,7 +49,7 @@ def context_of(prompt: str, reply: str, clauses: list[Clause], language: str) ->
         length=STEPS[len(words)],
         trouble=any(c.sentence.trouble for c in clauses if c.sentence.index < 3),
         nouns=sum([c.tags.count("N") for c in clauses if c.sentence.zone in ("prose", "item")]),
-        last_request=max([c.place for c in asks if _REQUEST.match(c.tags)], default=(0, 0)),
+        last_request=max(requests, default=(0, 0)),
         said=Counter([word.stem for word in words]),
         asked={word.stem for clause in asks for word in clause.words},
         rivals=[STEPS[count] for count in as_rare][::-1],

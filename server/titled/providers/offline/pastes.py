@@ -12,6 +12,7 @@ POINTS = (*ERRORS, "code", "link", "excerpt")
 _LONGEST_LINE = 600
 _MOST_LINES = 120
 _FENCE = re.compile(r"```.*?(?:```|\Z)|^~~~.*?(?:^~~~|\Z)|<!--.*?(?:-->|\Z)", re.S | re.M)
+_SECTION = re.compile(r"^<(role|rules|task|goal|instructions?)>([^<]{1,2000})</\1>", re.M)
 _LINK = re.compile(r"!?\[([^\[\]\n]{0,80})\]\([^()\s]{1,300}\)")
 _URL = re.compile(
     rf"@?\b([a-z][a-z+]{{1,15}})://((?:{re.escape(MASK)}|[!#-&*-;=?-Z_a-z~])*[\w/])", re.A
@@ -73,6 +74,8 @@ def read(text: str) -> tuple[list[Line], list[Line]]:
         return links[-1].text if "#" in links[-1].text else " | "
 
     prose = _FENCE.sub(set_aside, text) if "```" in text or "~~~" in text or "<!" in text else text
+    if "</" in prose:
+        prose = _SECTION.sub(r"\1: \2", prose)
     if "](" in prose:
         prose = _LINK.sub(r"\1", prose)
     if "://" in prose:

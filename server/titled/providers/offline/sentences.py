@@ -8,7 +8,7 @@ from msgspec import Struct
 from titled.providers.offline import pastes
 from titled.providers.offline.pastes import POINTS, Line
 from titled.providers.offline.segment import language_of, words_of
-from titled.providers.offline.words import Word, word_of
+from titled.providers.offline.words import Word, lexicon, word_of
 from titled.text.greetings import is_greeting
 
 _END = re.compile(
@@ -16,9 +16,9 @@ _END = re.compile(
 )
 _BRACKETED = re.compile(r"(?<!\w)\([^()]{0,200}\)|（[^（）]{0,100}）")
 _LABEL = re.compile(
-    r"(?:my |your |the |<)?(?:(?P<ask>task|goal|request|question|objective|requirement|instruction"
+    r"(?:my |your |the )?(?:(?P<ask>task|goal|request|question|objective|requirement|instruction"
     r"|任务|需求)|role|persona|profile|rule|constraint|(?:output )?format|角色|规则)"
-    r"s?(?:[:：] *|>(?! )|$)",
+    r"s?(?:[:：] *|$)",
     re.I,
 )
 # Files and commands named before the sentence proper.
@@ -32,9 +32,11 @@ _CUE = re.compile(
     r"^(?:Please|How|Add|Create|Make|Implement|Fix|Write|Remove|Update|Give)\b|帮我|我希望|我想"
     r"|\b(?:[Ii]|[Ww]e)(?: want| need| would like|'d like)|[Cc]an you"
 )
+# In tags: a verb that opens its sentence or follows a lead, and then three nouns.
+_REQUEST = re.compile("(?:[f,]*|[fim,]*l[filtk]*)[VU](?:[^N|s]*N){3}")
 _COMMA = re.compile("[,，、]")
 _OTHER_SCRIPTS = ("zh", "ja", "ko", "th", "ru", "fa")
-_OPENING, _CLOSING, _UNDER_ASK, _CUED, _OF_REPLY = 3, 1, 3, 3, 3
+_OPENING, _UNDER_ASK, _CUED, _OF_REPLY = 3, 3, 3, 3
 _MOST_WORDS = 60
 # These languages have examples enough to learn their own habits from.
 _LEARNED = ("en", "zh", "ja")
@@ -64,12 +66,9 @@ def of_prompt(text: str) -> tuple[list[Sentence], str]:
     lines, points = pastes.read(text)
     language = _language(lines)
     found = _split(lines)
-    asked = [at for at, (_, _, under) in enumerate(found) if under == "ask"]
-    everything = range(len(found))
-    picked = {*everything[:_OPENING], *everything[-_CLOSING:], *asked[:_UNDER_ASK], *asked[-1:]}
-    cued = (at for at in everything[_OPENING:-_CLOSING] if _has_cue(found[at][0]))
-    picked.update(islice(cued, _CUED))
-    sentences = [_sentence(found, at, language) for at in sorted(picked)]
+    sentences = [_sentence(found, 0, language)] if found else []
+    is_plain = bool(found) and _is_plain_request(sentences[0])
+    sentences += [_sentence(found, at, language) for at in _further(found, is_plain)]
     for point in points:
         tongue = "en" if point.text.isascii() else language_of(point.text)
         sentences.append(Sentence(_words(_sentences_of(point.text)[0], tongue), point.zone, tongue))
@@ -90,6 +89,23 @@ def after_small_talk(text: str) -> str:
     return text
 
 
+def _is_plain_request(sentence: Sentence) -> bool:
+    """Whether a sentence says what to do, and to what, so that others can only add detail."""
+    words = sentence.words
+    if sentence.kind != "en" or not _REQUEST.match("".join([word.tag for word in words])):
+        return False
+    return lexicon("en").marked["%"].isdisjoint([word.key for word in words[:5]])
+
+
+def _further(found: list[tuple[str, str, str]], after_request: bool) -> list[int]:
+    """Which sentences after the first are worth reading."""
+    rest = range(1, len(found))
+    asked = [at for at in rest if found[at][2] == "ask"]
+    always = [] if after_request else [*rest[: _OPENING - 1], *rest[-1:]]
+    cued = (at for at in rest if at not in always and _has_cue(found[at][0]))
+    return sorted({*always, *asked[:_UNDER_ASK], *asked[-1:], *islice(cued, _CUED)})
+
+
 def _has_cue(sentence: str) -> bool:
     return sentence[-1] in "?？" or _CUE.search(sentence, 0, 40) is not None
 
@@ -106,7 +122,6 @@ def _split(lines: list[Line]) -> list[tuple[str, str, str]]:
         rest = line.text
         if label := _LABEL.match(rest):
             under, rest = "ask" if label["ask"] else "aside", rest[label.end() :]
-            rest = rest.removesuffix(f"</{label[0][1:]}")
         is_heading = not label and (line.zone == "heading" or rest[-1] in ":：")
         texts = [text for text in _sentences_of(rest) if text and not is_greeting(text)]
         found += [(text, line.zone, "" if is_heading else under) for text in texts]

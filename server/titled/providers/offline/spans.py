@@ -8,7 +8,7 @@ from titled.providers.offline.pastes import POINTS
 from titled.providers.offline.words import lexicon
 
 LONGEST = 12
-_LONGEST_LINK = 7
+_LONG_NAME = 5  # the name of a link stays whole unless it has this many words
 # The least chance of a clause's best word, and of a phrase's edge, as a share of the best of all.
 _CLAUSE, _EDGE = 0.4, 0.17
 _IDLE = 0.12
@@ -21,7 +21,7 @@ def spans(clauses: list[Clause]) -> Iterator[tuple[Clause, list[int], list[int]]
         sentence = clause.sentence
         if sentence.zone in ("link", "code"):
             ends = [at for at, word in enumerate(clause.words, 1) if word.tag not in "dptoc"]
-            yield clause, [0], [at for at in ends if at <= _LONGEST_LINK][-1:]
+            yield clause, [0], ends[-1:] if len(ends) < _LONG_NAME else ends[_LONG_NAME - 2 :]
         elif sentence.language != "en":
             yield clause, *grammar.edges(sentence.language, clause.tags)
         elif max(clause.chances) > best * _CLAUSE or is_always_weighed(clause):
