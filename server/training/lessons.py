@@ -75,9 +75,8 @@ def lessons_of(chats: list[Chat]) -> Iterator[Lesson]:
         for at, prompt in enumerate(chat.prompts):
             key = labels.prompt_key(chat.id, at)
             real = set() if at else set(labels.word_digests(key, chat.title))
-            for reply in (
-                ["", chat.reply] if chat.reply and chat.kind == "chat" and not at else [""]
-            ):
+            is_answered = chat.reply and chat.kind == "chat" and not at
+            for reply in ["", chat.reply] if is_answered else [""]:
                 good = labels.titles(key, bool(reply))
                 if real or good:
                     yield Lesson(key, chat.kind, chat.fold, importance, prompt, reply, real, good)
