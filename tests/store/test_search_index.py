@@ -6,6 +6,7 @@ import apsw
 import pytest
 
 from harness import eventually, user
+from titled.store.sqlite import search
 from titled.store.sqlite.store import HURRY_AT, INDEX_AT, MAX_UNINDEXED
 
 OPEN_REQUESTS = 256
@@ -59,6 +60,18 @@ def test_a_daemon_takes_over_the_backlog_of_earlier_ones(daemon, db, start):
     daemon.stop()
     start().append("last", "Fix the build")
     eventually(lambda: backlog(db) == 0)
+
+
+def test_replacing_words_leaves_little_to_the_commit(daemon, db, monkeypatch):
+    """A deadline cannot bound what the commit does, and other writers wait for it."""
+    send_all(daemon, imports(range(INDEX_AT)))
+    eventually(lambda: backlog(db) == 0)
+    monkeypatch.setattr(search, "REPLACING_SECONDS", 60)
+    db.execute("BEGIN IMMEDIATE; INSERT INTO unindexed SELECT key, ' renamed' FROM sessions")
+    assert search.index_some(db, replacing=True) == 0
+    before = db.total_changes()
+    db.execute("COMMIT")
+    assert db.total_changes() - before < INDEX_AT
 
 
 def test_a_rebuild_mends_the_index(daemon, db):

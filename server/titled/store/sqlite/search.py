@@ -77,7 +77,8 @@ def _replace_some(db: apsw.Connection) -> None:
     """Erasing a session's former words takes milliseconds in a large store."""
     deadline = time.monotonic() + REPLACING_SECONDS
     while row := db.execute("SELECT key, words FROM unindexed LIMIT 1").get:
-        db.execute("REPLACE INTO search (rowid, words) VALUES (?, ?)", row)
+        with db:  # without savepoints, FTS5 leaves all the erasing to the commit
+            db.execute("REPLACE INTO search (rowid, words) VALUES (?, ?)", row)
         db.execute("DELETE FROM unindexed WHERE key = ?", row[:1])
         if time.monotonic() > deadline:
             break
